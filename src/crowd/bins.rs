@@ -1,0 +1,132 @@
+//! Where a unit's neighbours are in the sorted columns.
+//!
+//! The map is cut into horizontal strips as high as a unit can see, and each strip into narrow
+//! bins. A unit's key numbers its bin in reading order. Only the keys are stored, so empty ground
+//! costs nothing.
+//!
+//! Eight consecutive units form a packet, and meet their neighbours in step: the packet is compared
+//! lane by lane with the eight units from some index on, then with those from the next index.
+
+use std::ops::Range;
+
+use fearless_simd::{i32x8, prelude::*};
+use glam::IVec2;
+
+use super::column::{FIRST, Xy, ints};
+use crate::simd::LANES;
+
+/// Bins are about this many to a strip's height. Finer bins mean fewer strangers to look at, but
+/// more units that change places in each sort.
+const BINS_PER_SIGHT: f32 = 8.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Bins {
+    /// Strips in a quantum of y; kept as a factor, since vectors cannot divide integers.
+    strips_per_quantum: f32,
+    bin_bits: u32,
+    /// Keys in a strip, as a power of two.
+    strip_bits: u32,
+    /// How many bins to each side a neighbour can be.
+    reach: i32,
+}
+
+impl Bins {
+    /// Bins in which everyone within `sight` of a unit is in its strip or the next on either side.
+    pub fn new(world: IVec2, sight: f32) -> Self {
+        // Rounding y and the product to floats moves each unit by up to one part in 2²³.
+        let height = sight + world.y as f32 / (1 << 21) as f32;
+        let strips = (world.y as f32 / height) as u32 + 3;
+        let with_bins_of = |bin_bits: u32| {
+            let reach = (sight as i32 >> bin_bits) + 1;
+            let bins = (world.x >> bin_bits) + 2 * reach + 2;
+            let strip_bits = (bins as u32).next_power_of_two().ilog2();
+            Self { strips_per_quantum: 1.0 / height, bin_bits, strip_bits, reach }
+        };
+        let finest = ((sight / BINS_PER_SIGHT) as u32).max(1).ilog2();
+        let fits = |bins: &Self| u64::from(strips) << bins.strip_bits < 1 << 31;
+        (finest..31).map(with_bins_of).find(fits).expect("a strip of one bin fits")
+    }
+
+    #[inline(always)]
+    pub fn keys<S: Simd>(self, position: Xy<i32x8<S>>) -> i32x8<S> {
+        let strip = position.y.to_float::<fearless_simd::f32x8<S>>() * self.strips_per_quantum;
+        (strip.to_int::<i32x8<S>>() << self.strip_bits) + (position.x >> self.bin_bits)
+    }
+
+    #[inline(always)]
+    pub fn strip_of(self, key: i32) -> i32 {
+        key >> self.strip_bits
+    }
+
+    pub fn first_key_of(self, strip: i32) -> i32 {
+        strip << self.strip_bits
+    }
+}
+
+/// Walks along the strips above, at and below a run of packets.
+pub(super) struct Sweep<'a> {
+    bins: Bins,
+    keys: &'a [i32],
+    /// One past the last unit.
+    end: usize,
+    /// The start and end of each strip's range for the last packet. They never move back.
+    bounds: [usize; 6],
+}
+
+impl<'a> Sweep<'a> {
+    pub fn from(first: usize, bins: Bins, keys: &'a [i32], count: usize) -> Self {
+        let units = &keys[FIRST..FIRST + count];
+        let bounds = Self::margins(bins).map(|margin| {
+            let below = units.partition_point(|&key| key < keys[first] + margin);
+            FIRST + below - (LANES - 1)
+        });
+        Self { bins, keys, end: FIRST + count, bounds }
+    }
+
+    /// For each bound, how far from a unit's key the first key past that bound is.
+    #[inline(always)]
+    fn margins(bins: Bins) -> [i32; 6] {
+        let (strip, before, after) = (bins.first_key_of(1), -bins.reach, bins.reach + 1);
+        [before - strip, after - strip, before, after, before + strip, after + strip]
+    }
+
+    /// The indices at which the packet at `packet` meets all its neighbours, each once and in order.
+    /// Packets must be asked for in order.
+    #[inline(always)]
+    pub fn neighbours<S: Simd>(&mut self, simd: S, packet: usize) -> [Range<usize>; 4] {
+        let own = ints(simd, self.keys, packet).min(self.keys[self.end - 1]);
+        let margins = Self::margins(self.bins);
+        for strip in 0..3 {
+            let (start, end) = (2 * strip, 2 * strip + 1);
+            self.bounds[start] = self.advance::<S, true>(self.bounds[start], own + margins[start]);
+            self.bounds[end] = self.advance::<S, false>(self.bounds[end], own + margins[end]);
+        }
+        let [above, above_end, level, level_end, below, below_end] = self.bounds;
+        let above_end = above_end.min(packet);
+        [
+            above..above_end,
+            level.max(above_end)..packet,
+            packet + 1..level_end,
+            below.max(level_end).max(packet + 1)..below_end,
+        ]
+    }
+
+    /// Moves on while the keys are below `limit`, in all lanes or in any. It halves its stride
+    /// instead of stopping at the first miss, because that branch could not be predicted.
+    #[inline(always)]
+    fn advance<S: Simd, const ALL: bool>(&self, mut index: usize, limit: i32x8<S>) -> usize {
+        while self.is_short::<S, ALL>(index + 15, limit) {
+            index += 16;
+        }
+        for stride in [8, 4, 2, 1] {
+            index += stride * usize::from(self.is_short::<S, ALL>(index + stride - 1, limit));
+        }
+        index
+    }
+
+    #[inline(always)]
+    fn is_short<S: Simd, const ALL: bool>(&self, index: usize, limit: i32x8<S>) -> bool {
+        let below = ints(limit.simd, self.keys, index.min(self.end)).simd_lt(limit);
+        if ALL { below.all_true() } else { below.any_true() }
+    }
+}

@@ -1,0 +1,213 @@
+//! Asks each unit's field which way to go, and how far it still is.
+
+use fearless_simd::{f32x8, i32x8, prelude::*};
+use glam::Vec2;
+
+use super::column::{Xy, floats, ints};
+use super::fixed::{self, CELL, CELL_BITS, QUANTA_PER_CELL};
+use super::units::{LAST_RANK, RESTING, Units, notice};
+use crate::map::{Cell, CellRect, Map, sight};
+use crate::nav::field::Probes;
+use crate::nav::lanes::Vec2x8;
+use crate::nav::{Destination, OnArrival};
+use crate::simd::LANES;
+
+/// Within this cost of its goal a unit walks straight at it, since a field only knows cells.
+const FINAL_APPROACH: f32 = 2.0;
+/// The longest step, in cells, for which the direction at its start holds all the way.
+const LONGEST_BLIND_STEP: f32 = 0.25;
+/// A unit that stops must come this near to its goal, as a share of its radius.
+const STOPS_WITHIN: f32 = 0.25;
+/// A unit that leaves must come this near: enough to reach a goal in the very corner of a room.
+const LEAVES_WITHIN: f32 = 1.5;
+
+pub(super) struct Guide<'a> {
+    pub map: &'a Map,
+    pub destinations: &'a [Option<Destination>],
+    pub units: &'a Units,
+}
+
+pub(super) struct Headings<'a> {
+    pub heading: Xy<&'a mut [f32]>,
+    pub rank: &'a mut [i32],
+    pub notices: &'a mut [i32],
+}
+
+/// One unit's answer.
+struct Bearing {
+    heading: Vec2,
+    cost: f32,
+    notices: i32,
+}
+
+impl Guide<'_> {
+    #[inline(always)]
+    pub fn find_headings<S: Simd>(&self, simd: S, first: usize, mut out: Headings) {
+        for offset in (0..out.rank.len()).step_by(LANES) {
+            let packet = first + offset;
+            let (probes, gathering_cost) = self.probe(packet);
+            let position = self.units.position.points(simd, packet);
+            let from_centre = Vec2x8 { x: from_centre(position.x), y: from_centre(position.y) };
+            let arrow = probes.arrows(simd);
+            let cell_cost = f32x8::load_array(simd, probes.costs);
+
+            let mut heading = probes.blend(simd, from_centre);
+            let mut cost = cell_cost - arrow.dot(from_centre);
+            let gathering_cost = f32x8::load_array(simd, gathering_cost);
+            let none = i32x8::splat(simd, 0);
+            let mut notices =
+                cell_cost.simd_le(gathering_cost).select(none + notice::GATHERING, none)
+                    | (cell_cost.simd_le(gathering_cost * 2.0 + FINAL_APPROACH)
+                        & gathering_cost.simd_ge(0.0))
+                    .select(none + notice::NEAR_GATHERING, none);
+
+            let is_walking = ints(simd, &self.units.idle, packet).simd_ne(RESTING);
+            let speed = floats(simd, &self.units.speed, packet);
+            let needs_care = cell_cost.simd_le(FINAL_APPROACH)
+                | cell_cost.simd_eq(f32::INFINITY)
+                | speed.simd_gt(LONGEST_BLIND_STEP * QUANTA_PER_CELL);
+            let mut lanes = (is_walking & needs_care).to_bitmask();
+            while lanes != 0 {
+                let lane = lanes.trailing_zeros() as usize;
+                lanes &= lanes - 1;
+                let usual = Bearing { heading: heading.lane(lane), cost: cost[lane], notices: 0 };
+                let bearing = self.with_care(packet + lane, cell_cost[lane], usual);
+                heading.set_lane(lane, bearing.heading);
+                cost[lane] = bearing.cost;
+                notices[lane] |= bearing.notices;
+            }
+
+            let rank = is_walking.select(cost.abs().bitcast(), none + LAST_RANK);
+            out.heading.store(offset, heading);
+            rank.store_slice(&mut out.rank[offset..offset + LANES]);
+            notices.store_slice(&mut out.notices[offset..offset + LANES]);
+        }
+    }
+
+    /// Reads the field round each walking unit of a packet, and its destination's gathering cost.
+    #[inline(always)]
+    fn probe(&self, packet: usize) -> (Probes, [f32; LANES]) {
+        let units = self.units;
+        let [x, y, idle, destination] =
+            [&units.position.x, &units.position.y, &units.idle, &units.destination]
+                .map(|column| &column[packet..packet + LANES]);
+        let (mut probes, mut gathering_cost) = (Probes::EMPTY, [-1.0; LANES]);
+        for lane in 0..LANES {
+            if idle[lane] != RESTING
+                && let Some(Some(destination)) = self.destinations.get(destination[lane] as usize)
+                && destination.is_ready
+            {
+                let (half_x, half_y) = (x[lane] >> (CELL_BITS - 1), y[lane] >> (CELL_BITS - 1));
+                destination.field.probe(&mut probes, lane, half_x, half_y);
+                gathering_cost[lane] = destination.gathering_cost;
+            }
+        }
+        (probes, gathering_cost)
+    }
+
+    /// The bearing of a unit that is near its goal, off its field, or fast.
+    #[inline(never)]
+    fn with_care(&self, index: usize, cell_cost: f32, usual: Bearing) -> Bearing {
+        let destination = &self.destinations[self.units.destination[index] as usize];
+        let Some(destination) = destination.as_ref().filter(|destination| destination.is_ready)
+        else {
+            return Bearing { notices: notice::AWAITING_ROUTE, ..usual };
+        };
+        let walker = Walker {
+            map: self.map,
+            destination,
+            position: fixed::to_cells(self.units.position_of(index)),
+            radius: self.units.radius[index] / QUANTA_PER_CELL,
+            step: self.units.speed[index] / QUANTA_PER_CELL,
+        };
+        if cell_cost == f32::INFINITY {
+            return walker.back_to_field().unwrap_or(usual);
+        }
+        let approach = (cell_cost <= FINAL_APPROACH).then(|| walker.final_approach(cell_cost));
+        match approach.flatten() {
+            Some(bearing) => bearing,
+            None if walker.step > LONGEST_BLIND_STEP => {
+                Bearing { heading: walker.stride(), ..usual }
+            }
+            None => usual,
+        }
+    }
+}
+
+#[inline(always)]
+fn from_centre<S: Simd>(coordinate: i32x8<S>) -> f32x8<S> {
+    ((coordinate & (CELL - 1)) - CELL / 2).to_float::<f32x8<S>>() * (1.0 / QUANTA_PER_CELL)
+}
+
+/// One unit, measured in cells.
+struct Walker<'a> {
+    map: &'a Map,
+    destination: &'a Destination,
+    position: Vec2,
+    radius: f32,
+    step: f32,
+}
+
+impl Walker<'_> {
+    fn heading_to(&self, point: Vec2) -> Vec2 {
+        ((point - self.position) / self.step).clamp_length_max(1.0)
+    }
+
+    fn sees(&self, point: Vec2, radius: f32) -> bool {
+        sight::is_clear(self.map.walkable(), self.position, point, radius)
+    }
+
+    fn final_approach(&self, cell_cost: f32) -> Option<Bearing> {
+        let Destination { goal, on_arrival, .. } = *self.destination;
+        let aim = self.destination.aim_from(self.position);
+        let distance = self.position.distance(aim);
+        let in_goal_cell = cell_cost == 0.0;
+        // A goal on a wall's face touches the wall, so look just short of it.
+        let before_aim = aim.move_towards(self.position, 0.01);
+        if !in_goal_cell && (goal.min != goal.max || !self.sees(before_aim, 0.0)) {
+            return None;
+        }
+        let within = if on_arrival == OnArrival::Stop { STOPS_WITHIN } else { LEAVES_WITHIN };
+        let mut notices = if in_goal_cell { notice::IN_GOAL_CELL } else { 0 };
+        if distance <= within * self.radius {
+            notices |= notice::AT_GOAL;
+        }
+        // Costs count from a goal's edge. Inside, they are squeezed below those of the cells round it.
+        let cost = if goal.min == goal.max { distance } else { 0.5 * distance / (distance + 1.0) };
+        let heading = if distance == 0.0 { Vec2::ZERO } else { self.heading_to(aim) };
+        Some(Bearing { heading, cost, notices })
+    }
+
+    /// A body wider than a cell can stand where its field has no cost: nearer a wall than the
+    /// cell's centre allows. It makes for the best cell near by that has one.
+    fn back_to_field(&self) -> Option<Bearing> {
+        let own = CellRect::from(Cell::containing(self.position));
+        (1..=self.destination.radius.ceil() as i32 * 2 + 2).find_map(|ring| {
+            let with_cost = own.grown(ring).cells().filter_map(|cell| {
+                let cost =
+                    self.destination.field.cost(cell)? + cell.centre().distance(self.position);
+                Some((cost, cell))
+            });
+            let in_sight =
+                with_cost.filter(|(_, cell)| self.sees(cell.centre(), 0.5 * self.radius));
+            let (cost, cell) = in_sight.min_by(|a, b| a.0.total_cmp(&b.0))?;
+            Some(Bearing { heading: self.heading_to(cell.centre()), cost, notices: 0 })
+        })
+    }
+
+    /// A fast unit follows its field ahead in thought, and makes for the farthest point of that
+    /// track that one straight step can reach.
+    fn stride(&self) -> Vec2 {
+        let field = &self.destination.field;
+        let hops = (self.step / LONGEST_BLIND_STEP).ceil();
+        let mut point = self.position;
+        for hop in 0..hops as u32 {
+            let next = point + field.direction_in_cells(point) * (self.step / hops);
+            if next == point || (hop > 0 && !self.sees(next, 0.5 * self.radius)) {
+                break;
+            }
+            point = next;
+        }
+        self.heading_to(point)
+    }
+}

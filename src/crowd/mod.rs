@@ -1,0 +1,271 @@
+//! The units, and the phases that move them.
+//!
+//! Each phase reads the columns that earlier ones wrote and writes its own, a chunk to a job. So no
+//! result depends on which thread ran first.
+
+mod arrival;
+mod bins;
+mod column;
+mod contacts;
+pub(crate) mod fixed;
+mod gait;
+mod heading;
+mod sort;
+mod steering;
+mod units;
+mod walls;
+
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use glam::{IVec2, Vec2};
+use rayon::prelude::*;
+
+use crate::map::Map;
+use crate::nav::Destination;
+use crate::simd::{LANES, SimdLevel};
+use arrival::{Outcome, Progress, Tally};
+use bins::Bins;
+use column::{CHUNK, FEWEST_UNITS_TO_SHARE, FIRST, floats, for_each_chunk, ints};
+use contacts::{Bodies, ContactList};
+use gait::Gait;
+use heading::{Guide, Headings};
+use sort::Sorter;
+use steering::{Plans, Surroundings};
+pub(crate) use units::Body;
+use units::{GONE, RESTING, Scratch, Units};
+use walls::Walls;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Crowd {
+    simd: Level,
+    gait: Gait,
+    /// The map's size in quanta.
+    world: IVec2,
+    units: Units,
+    /// How many units, from the first, are in the order of their keys.
+    sorted: usize,
+    bins: Bins,
+    largest_radius: f32,
+    widest_gap: f32,
+    sorter: Sorter,
+    scratch: Scratch,
+    contacts: Vec<ContactList>,
+    tallies: Vec<Tally>,
+}
+
+/// The phases of a tick.
+impl Crowd {
+    pub fn sort_into_bins(&mut self) {
+        let bins = Bins::new(self.world, 2.0 * self.largest_radius + self.widest_gap);
+        if std::mem::replace(&mut self.bins, bins) != bins {
+            self.sorted = 0;
+        }
+        let Self { units, scratch, .. } = self;
+        // The last tick's scratch is spent, so it lends its columns.
+        let keys = &mut scratch.notices;
+        keys.resize(units.count);
+        for_each_chunk(keys.chunks(), |first, keys| {
+            dispatch!(self.simd, simd => for (packet, keys) in (first..).step_by(LANES).zip(keys.chunks_mut(LANES)) {
+                let is_gone = ints(simd, &units.slot, packet).simd_lt(0);
+                let key = bins.keys(units.position.points(simd, packet));
+                is_gone.select(GONE.simd_into(simd), key).store_slice(keys);
+            });
+        });
+        let old_keys = &units.key[FIRST..FIRST + self.sorted];
+        let order = self.sorter.sort(bins, old_keys, &keys[FIRST..FIRST + units.count]);
+
+        units.key.exchange(keys);
+        let (ints, floats) = units.columns();
+        ints.into_iter().for_each(|column| column.permute(order, keys));
+        floats.into_iter().for_each(|column| column.permute(order, &mut scratch.heading.x));
+        (units.count, self.sorted) = (order.len(), order.len());
+        units.key[..FIRST].fill(i32::MIN);
+
+        let (ints, floats) = scratch.columns();
+        ints.into_iter().for_each(|column| column.resize(units.count));
+        floats.into_iter().for_each(|column| column.resize(units.count));
+        self.contacts.resize_with(units.count.div_ceil(CHUNK), ContactList::default);
+        self.tallies.resize_with(units.count.div_ceil(CHUNK), Tally::default);
+    }
+
+    pub fn find_headings(&mut self, map: &Map, destinations: &[Option<Destination>]) {
+        let guide = Guide { map, destinations, units: &self.units };
+        let Scratch { heading, rank, notices, .. } = &mut self.scratch;
+        let chunks = (heading.chunks(), rank.chunks(), notices.chunks());
+        for_each_chunk(chunks, |first, (heading, rank, notices)| {
+            let out = Headings { heading, rank, notices };
+            dispatch!(self.simd, simd => guide.find_headings(simd, first, out));
+        });
+    }
+
+    pub fn steer(&mut self) {
+        let Self { units, scratch, contacts, .. } = self;
+        let chunks = (units.facing.chunks(), scratch.planned.chunks(), contacts.par_iter_mut());
+        for_each_chunk(chunks, |first, (facing, step, contacts)| {
+            dispatch!(self.simd, simd => {
+                let len = units.key.len();
+                let surroundings = Surroundings {
+                    gait: self.gait,
+                    bins: self.bins,
+                    count: units.count,
+                    key: &units.key,
+                    position: units.position.view(len),
+                    velocity: units.velocity.view(len),
+                    radius: &units.radius[..len],
+                    rank: &scratch.rank[..len],
+                    speed: &units.speed[..len],
+                    heading: scratch.heading.view(len),
+                    notices: &scratch.notices[..len],
+                };
+                surroundings.steer(simd, first, Plans { facing, step, contacts });
+            });
+        });
+    }
+
+    pub fn resolve_contacts(&mut self, map: &Map) {
+        let Self { units, contacts, .. } = self;
+        let Scratch { rank, notices, planned, eased, .. } = &mut self.scratch;
+        let Units { position, radius, speed, velocity, .. } = units;
+        for_each_chunk((eased.chunks(), contacts.par_iter()), |first, (out, list)| {
+            dispatch!(self.simd, simd => {
+                Bodies::new(position, planned, radius, rank, speed).ease(simd, first, list, out);
+            });
+        });
+        let walls = Walls(map.walkable());
+        let chunks = (velocity.chunks(), notices.chunks(), contacts.par_iter());
+        for_each_chunk(chunks, |first, (out, notices, list)| {
+            dispatch!(self.simd, simd => {
+                let bodies = Bodies::new(position, eased, radius, rank, speed);
+                bodies.finish(simd, first, list, walls, out, notices);
+            });
+        });
+    }
+
+    /// Moves the units, and lists the indices of those who have arrived.
+    pub fn advance(&mut self, arrivals: &mut Vec<usize>) {
+        let Self { units, scratch, tallies, .. } = self;
+        let outcome = Outcome {
+            gait: self.gait,
+            velocity: units.velocity.view(units.key.len()),
+            radius: &units.radius,
+            speed: &units.speed,
+            rank: &scratch.rank,
+            notices: &scratch.notices,
+        };
+        let (best_cost, idle) = (units.best_cost.chunks(), units.idle.chunks());
+        let chunks = (units.position.chunks(), best_cost, idle, tallies.par_iter_mut());
+        for_each_chunk(chunks, |first, (position, best_cost, idle, tally)| {
+            let out = Progress { position, best_cost, idle, tally };
+            dispatch!(self.simd, simd => outcome.apply(simd, first, out));
+        });
+        arrivals.clear();
+        arrivals.extend(tallies.iter().flat_map(|tally| &tally.arrivals).map(|&i| i as usize));
+    }
+}
+
+/// Units by index. An index holds until the next sort.
+impl Crowd {
+    pub fn new(map: &Map, tick: f32, simd: SimdLevel) -> Self {
+        let world = IVec2::new(map.width() as i32, map.height() as i32) * fixed::CELL;
+        let widest_gap = fixed::QUANTA_PER_CELL / 64.0;
+        Self {
+            simd: simd.0,
+            gait: Gait { tick },
+            world,
+            units: Units::new(),
+            sorted: 0,
+            bins: Bins::new(world, widest_gap),
+            largest_radius: 0.0,
+            widest_gap,
+            sorter: Sorter::default(),
+            scratch: Scratch::new(),
+            contacts: Vec::new(),
+            tallies: Vec::new(),
+        }
+    }
+
+    /// Whether a tick gains from running inside the thread pool.
+    pub fn is_worth_sharing(&self) -> bool {
+        self.units.count > FEWEST_UNITS_TO_SHARE
+    }
+
+    /// Adds resting units, each with its slot, and returns their indices.
+    pub fn add(&mut self, bodies: impl ExactSizeIterator<Item = (u32, Body)>) -> Range<usize> {
+        let first = self.units.extend(bodies);
+        let Units { radius, speed, count, .. } = &self.units;
+        dispatch!(self.simd, simd => for packet in (first..FIRST + count).step_by(LANES) {
+            let radius: f32x8<_> = floats(simd, radius, packet);
+            let gap = self.gait.sight_gap(radius, floats(simd, speed, packet));
+            self.largest_radius = self.largest_radius.max(radius.reduce_max());
+            self.widest_gap = self.widest_gap.max(gap.reduce_max());
+        });
+        first..FIRST + count
+    }
+
+    /// Every unit's index and slot.
+    pub fn members(&self) -> impl Iterator<Item = (usize, u32)> {
+        let slots = &self.units.slot[FIRST..FIRST + self.units.count];
+        (FIRST..).zip(slots).filter_map(|(index, &slot)| Some((index, slot.try_into().ok()?)))
+    }
+
+    pub fn slot(&self, index: usize) -> u32 {
+        self.units.slot[index] as u32
+    }
+
+    pub fn body(&self, index: usize) -> Body {
+        let units = &self.units;
+        Body {
+            position: units.position_of(index),
+            radius: units.radius[index],
+            speed: units.speed[index],
+        }
+    }
+
+    pub fn velocity(&self, index: usize) -> Vec2 {
+        self.units.velocity_of(index)
+    }
+
+    pub fn facing(&self, index: usize) -> Vec2 {
+        Vec2::new(self.units.facing.x[index], self.units.facing.y[index])
+    }
+
+    /// The destination that the unit was last sent to.
+    pub fn destination(&self, index: usize) -> Option<usize> {
+        self.units.destination[index].try_into().ok()
+    }
+
+    pub fn send(&mut self, index: usize, destination: usize) {
+        self.units.destination[index] = destination as i32;
+        (self.units.idle[index], self.units.best_cost[index]) = (0, f32::INFINITY);
+    }
+
+    pub fn rest(&mut self, index: usize) {
+        self.units.idle[index] = RESTING;
+    }
+
+    pub fn remove(&mut self, index: usize) {
+        self.units.slot[index] = -1;
+    }
+
+    /// The seconds for which no walking unit has come nearer to its goal.
+    pub fn seconds_without_progress(&self) -> f32 {
+        let least = self.tallies.iter().map(|tally| tally.least_idle).min();
+        least.filter(|&ticks| ticks != RESTING as u32).unwrap_or(0) as f32 * self.gait.tick
+    }
+
+    /// Feeds all of the units' lasting state to `mix`.
+    pub fn hash(&self, mut mix: impl FnMut(u32)) {
+        let Units { position, velocity, facing, radius, speed, best_cost, .. } = &self.units;
+        let Units { slot, destination, idle, .. } = &self.units;
+        for (index, _) in self.members() {
+            for column in [&position.x, &position.y, slot, destination, idle] {
+                mix(column[index] as u32);
+            }
+            for column in [&velocity.x, &velocity.y, &facing.x, &facing.y, radius, speed, best_cost]
+            {
+                mix((column[index] + 0.0).to_bits());
+            }
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Everything that the crowd knows of its units, one column per attribute.
+
+use glam::{IVec2, Vec2};
+
+use super::column::{Column, FIRST, Xy};
+
+/// The `idle` count of a unit that has nowhere to go.
+pub(super) const RESTING: i32 = -1;
+/// The `rank` of such a unit, which gives way to everyone.
+pub(super) const LAST_RANK: i32 = i32::MAX;
+/// The `key` of a unit that the next sort drops.
+pub(super) const GONE: i32 = i32::MAX;
+/// Where fillers stand: a whole map's width from any unit.
+const FAR_AWAY: i32 = 1 - (1 << 30);
+
+/// What a unit notices during a tick, as bits.
+pub(super) mod notice {
+    /// It is near enough to its goal to stop behind those who have arrived.
+    pub const GATHERING: i32 = 1;
+    /// It is within twice that cost.
+    pub const NEAR_GATHERING: i32 = 1 << 1;
+    /// It is in one of its goal's cells.
+    pub const IN_GOAL_CELL: i32 = 1 << 2;
+    pub const AT_GOAL: i32 = 1 << 3;
+    pub const BESIDE_RESTING: i32 = 1 << 4;
+    /// Its field is still being built.
+    pub const AWAITING_ROUTE: i32 = 1 << 5;
+}
+
+/// The state that lasts from tick to tick, sorted by place. Lengths are in quanta.
+#[derive(Clone, Debug)]
+pub(super) struct Units {
+    pub count: usize,
+    pub key: Column<i32>,
+    pub position: Xy<Column<i32>>,
+    /// The last tick's move.
+    pub velocity: Xy<Column<f32>>,
+    /// Where the unit means to go, smoothed over time. It is shorter than 1 in a turn.
+    pub facing: Xy<Column<f32>>,
+    pub radius: Column<f32>,
+    pub speed: Column<f32>,
+    /// The owner's number for the unit; negative once it is removed.
+    pub slot: Column<i32>,
+    /// Negative if it has none.
+    pub destination: Column<i32>,
+    /// The lowest cost to the goal that the unit has had, in cells.
+    pub best_cost: Column<f32>,
+    /// Ticks since `best_cost` last fell, or [`RESTING`].
+    pub idle: Column<i32>,
+}
+
+/// What one phase of a tick hands to the next.
+#[derive(Clone, Debug)]
+pub(super) struct Scratch {
+    /// The way to the goal, as a share of the unit's speed.
+    pub heading: Xy<Column<f32>>,
+    /// The bits of the cost to the goal. A lower rank has the right of way.
+    pub rank: Column<i32>,
+    pub notices: Column<i32>,
+    /// The move that the unit plans, and the same after one round of contacts.
+    pub planned: Xy<Column<f32>>,
+    pub eased: Xy<Column<f32>>,
+}
+
+/// A unit as it enters the crowd.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Body {
+    pub position: IVec2,
+    pub radius: f32,
+    pub speed: f32,
+}
+
+impl Units {
+    pub fn new() -> Self {
+        Self {
+            count: 0,
+            key: Column::filled_with(GONE),
+            position: Xy::filled_with(FAR_AWAY),
+            velocity: Xy::filled_with(0.0),
+            facing: Xy::filled_with(0.0),
+            radius: Column::filled_with(0.0),
+            speed: Column::filled_with(0.0),
+            slot: Column::filled_with(0),
+            destination: Column::filled_with(-1),
+            best_cost: Column::filled_with(f32::INFINITY),
+            idle: Column::filled_with(RESTING),
+        }
+    }
+
+    pub fn columns(&mut self) -> ([&mut Column<i32>; 6], [&mut Column<f32>; 7]) {
+        let Self { key, position, velocity, facing, radius, speed, slot, .. } = self;
+        let (destination, idle) = (&mut self.destination, &mut self.idle);
+        (
+            [key, &mut position.x, &mut position.y, slot, destination, idle],
+            [
+                &mut velocity.x,
+                &mut velocity.y,
+                &mut facing.x,
+                &mut facing.y,
+                radius,
+                speed,
+                &mut self.best_cost,
+            ],
+        )
+    }
+
+    /// Adds resting units at the end, and returns the index of the first.
+    pub fn extend(&mut self, bodies: impl ExactSizeIterator<Item = (u32, Body)>) -> usize {
+        let first = FIRST + self.count;
+        self.count += bodies.len();
+        let count = self.count;
+        let (ints, floats) = self.columns();
+        ints.into_iter().for_each(|column| column.resize(count));
+        floats.into_iter().for_each(|column| column.resize(count));
+        for (index, (slot, body)) in (first..).zip(bodies) {
+            (self.position.x[index], self.position.y[index]) = body.position.into();
+            (self.radius[index], self.speed[index]) = (body.radius, body.speed);
+            self.slot[index] = slot as i32;
+        }
+        first
+    }
+
+    #[inline(always)]
+    pub fn position_of(&self, index: usize) -> IVec2 {
+        IVec2::new(self.position.x[index], self.position.y[index])
+    }
+
+    pub fn velocity_of(&self, index: usize) -> Vec2 {
+        Vec2::new(self.velocity.x[index], self.velocity.y[index])
+    }
+}
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self {
+            heading: Xy::filled_with(0.0),
+            rank: Column::filled_with(LAST_RANK),
+            notices: Column::filled_with(0),
+            planned: Xy::filled_with(0.0),
+            eased: Xy::filled_with(0.0),
+        }
+    }
+
+    pub fn columns(&mut self) -> ([&mut Column<i32>; 2], [&mut Column<f32>; 6]) {
+        let Self { heading, rank, notices, planned, eased } = self;
+        let (a, b, c) = (heading, planned, eased);
+        ([rank, notices], [&mut a.x, &mut a.y, &mut b.x, &mut b.y, &mut c.x, &mut c.y])
+    }
+}

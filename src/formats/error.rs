@@ -1,0 +1,67 @@
+//! Errors that say where in which file.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// Why a map or scene could not be read or set up. It prints as `file:line:column: cause`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LoadError {
+    file: Option<PathBuf>,
+    place: Option<(usize, usize)>,
+    cause: String,
+}
+
+impl LoadError {
+    pub(crate) fn new(cause: impl fmt::Display) -> Self {
+        Self { file: None, place: None, cause: cause.to_string() }
+    }
+
+    /// Lines and columns count from 1.
+    pub(crate) fn at(line: usize, column: usize, cause: impl fmt::Display) -> Self {
+        Self { place: Some((line, column)), ..Self::new(cause) }
+    }
+
+    /// An error at a byte offset of `text`.
+    pub(crate) fn at_offset(text: &str, offset: usize, cause: impl fmt::Display) -> Self {
+        let before = &text[..text.floor_char_boundary(offset)];
+        let in_line = before.rsplit('\n').next().unwrap_or_default();
+        Self::at(before.matches('\n').count() + 1, in_line.chars().count() + 1, cause)
+    }
+
+    /// Names the file, unless the error already belongs to one.
+    pub(crate) fn in_file(mut self, file: &Path) -> Self {
+        self.file.get_or_insert_with(|| file.to_owned());
+        self
+    }
+
+    /// The file at fault, if the text came from one.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
+    /// The line and column at fault, counted from 1, if one place is.
+    pub fn place(&self) -> Option<(usize, usize)> {
+        self.place
+    }
+
+    /// What is wrong.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.file, self.place) {
+            (Some(file), Some((line, column))) => {
+                write!(f, "{}:{line}:{column}: ", file.display())?
+            }
+            (Some(file), None) => write!(f, "{}: ", file.display())?,
+            (None, Some((line, column))) => write!(f, "line {line}, column {column}: ")?,
+            (None, None) => {}
+        }
+        f.write_str(&self.cause)
+    }
+}
+
+impl std::error::Error for LoadError {}

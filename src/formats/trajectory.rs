@@ -1,0 +1,73 @@
+//! Tracks in the text format that PedPy loads.
+
+use std::io::{self, Write};
+
+use glam::Vec2;
+use rayon::prelude::*;
+
+use crate::simulation::Simulation;
+
+/// Rows that one thread turns into text at a time.
+const ROWS_PER_JOB: usize = 4096;
+
+/// Writes frames of positions as `id frame x y` rows, in the order of [`UnitId::index`].
+///
+/// [`UnitId::index`]: crate::UnitId::index
+#[derive(Debug)]
+pub struct TrajectoryWriter<W> {
+    out: W,
+    frame: u64,
+    /// By id; NaN for a unit that is gone.
+    positions: Vec<Vec2>,
+    texts: Vec<Vec<u8>>,
+}
+
+impl<W: Write> TrajectoryWriter<W> {
+    /// Writes the header, for this many frames to a simulated second.
+    pub fn new(mut out: W, frames_per_second: f32) -> io::Result<Self> {
+        write!(out, "# framerate: {frames_per_second}\n# id frame x/m y/m\n")?;
+        Ok(Self { out, frame: 0, positions: Vec::new(), texts: Vec::new() })
+    }
+
+    /// Writes where every unit is now, to a ten-thousandth of a world unit.
+    pub fn write_frame(&mut self, simulation: &Simulation) -> io::Result<()> {
+        self.positions.fill(Vec2::NAN);
+        for unit in simulation.units() {
+            self.positions.resize(self.positions.len().max(unit.id.index() + 1), Vec2::NAN);
+            self.positions[unit.id.index()] = unit.position;
+        }
+        self.texts.resize(self.positions.len().div_ceil(ROWS_PER_JOB), Vec::new());
+        let jobs = self.positions.par_chunks(ROWS_PER_JOB).zip(&mut self.texts).enumerate();
+        jobs.for_each(|(job, (positions, text))| {
+            text.clear();
+            for (id, position) in (job * ROWS_PER_JOB..).zip(positions) {
+                if !position.is_nan() {
+                    push_row(text, id, self.frame, *position);
+                }
+            }
+        });
+        self.frame += 1;
+        self.texts.iter().try_for_each(|text| self.out.write_all(text))
+    }
+
+    /// Gives back what it wrote to.
+    pub fn into_inner(self) -> W {
+        self.out
+    }
+}
+
+/// Formatting whole numbers is several times faster than rounding floats to four places.
+fn push_row(text: &mut Vec<u8>, id: usize, frame: u64, position: Vec2) {
+    let mut digits = itoa::Buffer::new();
+    text.extend_from_slice(digits.format(id).as_bytes());
+    text.push(b' ');
+    text.extend_from_slice(digits.format(frame).as_bytes());
+    for coordinate in position.to_array() {
+        let scaled = (f64::from(coordinate) * 1e4 + 0.5) as u64;
+        text.push(b' ');
+        text.extend_from_slice(digits.format(scaled / 10_000).as_bytes());
+        text.push(b'.');
+        text.extend_from_slice(&digits.format(10_000 + scaled % 10_000).as_bytes()[1..]);
+    }
+    text.push(b'\n');
+}

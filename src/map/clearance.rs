@@ -1,0 +1,49 @@
+//! How far each cell's centre is from the nearest wall. One such map serves bodies of every size.
+
+use rayon::prelude::*;
+
+use super::{BitGrid, Cell, CellRect, Map};
+
+/// Walls farther than this many cells constrain no legal body.
+pub(super) const RANGE: i32 = Map::MAX_RADIUS_IN_CELLS as i32;
+
+/// A squared distance in half cells, which from a centre to a wall is always a whole number.
+pub(super) type Clearance = u16;
+
+/// The clearance that a body of this radius, in cells, needs. Every open cell has at least 1.
+pub(super) fn needed_by(radius: f32) -> Clearance {
+    // A body that fits exactly must not be refused for the rounding of radius / cell size.
+    const ROUNDING: f32 = 0.9999;
+    ((2.0 * radius * ROUNDING).powi(2).ceil() as Clearance).max(1)
+}
+
+/// From a centre to the near side of the cell `cells` away, squared.
+fn along_one_axis(cells: i32) -> Clearance {
+    (2 * cells.abs().min(RANGE + 1) - 1).max(0).pow(2) as Clearance
+}
+
+/// The clearance of the cells of `area`, row by row.
+pub(super) fn measure(open: &BitGrid, area: CellRect) -> Vec<Clearance> {
+    let width = (area.max.x - area.min.x + 1) as usize;
+    let height = (area.max.y - area.min.y + 1) as usize;
+
+    let mut sideways = vec![0; width * (height + 2 * RANGE as usize)];
+    sideways.par_chunks_mut(width).with_min_len(256).enumerate().for_each(|(row, out)| {
+        let start = Cell::new(area.min.x, area.min.y - RANGE + row as i32);
+        for (column, out) in out.iter_mut().enumerate() {
+            let (left, right) = open.distances_to_clear(start.offset(column as i32, 0));
+            *out = along_one_axis(left.min(right));
+        }
+    });
+
+    let mut clearance = vec![Clearance::MAX; width * height];
+    clearance.par_chunks_mut(width).with_min_len(256).enumerate().for_each(|(row, out)| {
+        for (dy, sideways) in (-RANGE..=RANGE).zip(sideways[row * width..].chunks(width)) {
+            let vertical = along_one_axis(dy);
+            for (out, &horizontal) in out.iter_mut().zip(sideways) {
+                *out = (*out).min(horizontal + vertical);
+            }
+        }
+    });
+    clearance
+}

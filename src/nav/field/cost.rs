@@ -1,0 +1,60 @@
+//! The whole numbers that a wave counts in.
+
+use std::fmt::Debug;
+
+/// A cell's cost to the goal, in the metric's units. A negative cost marks a wall.
+///
+/// A wave starts in `i32`, which the vector sweeps need, and starts again in `i64` if a route
+/// comes near that limit.
+pub(super) trait Cost: Copy + Ord + Debug + Send + Sync + 'static {
+    /// The sign bit alone: as a signed number no offer beats it, and as an unsigned one it makes
+    /// no offer.
+    const WALL: Self;
+    /// Leaves room to add one step without overflow.
+    const HIGHEST: i64;
+
+    fn narrow(value: i64) -> Self;
+    fn wide(self) -> i64;
+    /// The same slice, if the vector sweeps can work on it.
+    fn as_lanes(costs: &mut [Self]) -> Option<&mut [i32]>;
+}
+
+impl Cost for i32 {
+    const WALL: Self = Self::MIN;
+    const HIGHEST: i64 = (1 << 31) - (1 << 20);
+
+    #[inline(always)]
+    fn narrow(value: i64) -> Self {
+        value as Self
+    }
+
+    #[inline(always)]
+    fn wide(self) -> i64 {
+        self.into()
+    }
+
+    #[inline(always)]
+    fn as_lanes(costs: &mut [Self]) -> Option<&mut [i32]> {
+        Some(costs)
+    }
+}
+
+impl Cost for i64 {
+    const WALL: Self = Self::MIN;
+    const HIGHEST: i64 = 1 << 62;
+
+    #[inline(always)]
+    fn narrow(value: i64) -> Self {
+        value
+    }
+
+    #[inline(always)]
+    fn wide(self) -> i64 {
+        self
+    }
+
+    #[inline(always)]
+    fn as_lanes(_: &mut [Self]) -> Option<&mut [i32]> {
+        None
+    }
+}

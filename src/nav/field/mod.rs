@@ -1,0 +1,325 @@
+//! Flow fields: the cost to a goal from every cell, and the way to go.
+
+mod arrows;
+mod changes;
+mod cost;
+mod frontier;
+mod options;
+mod plain_sight;
+mod plane;
+mod sample;
+mod sources;
+mod stencil;
+mod sweep;
+mod terrain;
+mod tile;
+mod wave;
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use fearless_simd::dispatch;
+use glam::Vec2;
+
+use crate::map::{BitGrid, Cell, CellRect, Map};
+use crate::nav::Metric;
+use crate::nav::lanes::Vec2x8;
+use arrows::Signposts;
+pub use options::{Directions, FieldError, FieldGoal, FieldOptions};
+use plain_sight::PlainSight;
+use plane::Tiling;
+pub(crate) use sample::Probes;
+use sources::Sources;
+use terrain::Terrain;
+use wave::{AnyWave, Run};
+
+/// A map with fewer tiles than this is built on the calling thread.
+const FEWEST_TILES_FOR_THE_POOL: usize = 100;
+
+/// The cost of the best route to a goal from every cell of a map, and the direction of that route.
+///
+/// Costs count in cells of plain ground. They are the same bits on any number of threads and at any
+/// [`SimdLevel`](crate::SimdLevel).
+///
+/// ```
+/// use throng::{Cell, FieldOptions, FlowField, Map, Vec2};
+///
+/// let map = Map::new(100, 100)?;
+/// let field = FlowField::build(&map, &[Cell::new(90, 10).into()], &FieldOptions::default())?;
+/// assert_eq!(field.cost(Cell::new(10, 10)), Some(80.0));
+/// assert_eq!(field.direction_at(Vec2::new(10.5, 10.5)), Vec2::X);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct FlowField {
+    options: FieldOptions,
+    cell_size: f32,
+    tiling: Tiling,
+    /// From the goals outwards.
+    wave: Arc<AnyWave>,
+    /// When fleeing: from the far places inwards, over the cells that `wave` reached.
+    escape: Option<(AnyWave, BitGrid)>,
+    /// The goal, if it is one cell to which routes may run straight.
+    landmark: Option<Cell>,
+    plain_sight: Option<PlainSight>,
+    /// Made for each tile when a direction in it is first asked for.
+    signposts: Vec<OnceLock<Box<Signposts>>>,
+    /// How many rings [`Self::step_ring`] has given.
+    rings: u32,
+}
+
+impl FlowField {
+    /// Builds a whole field, on the current rayon pool.
+    pub fn build(
+        map: &Map,
+        goals: &[FieldGoal],
+        options: &FieldOptions,
+    ) -> Result<Self, FieldError> {
+        let mut field = Self::start(map, goals, options)?;
+        field.advance(map, usize::MAX)?;
+        Ok(field)
+    }
+
+    /// Starts a field that [`advance`](Self::advance) or [`step_ring`](Self::step_ring) builds.
+    pub fn start(
+        map: &Map,
+        goals: &[FieldGoal],
+        options: &FieldOptions,
+    ) -> Result<Self, FieldError> {
+        options.check(map, goals)?;
+        let tiling = Tiling::of(map);
+        let starts = goals.iter().map(|goal| (goal.cells, options.to_units(goal.starting_cost)));
+        let limit = options.cost_limit.map_or(i64::MAX, |limit| options.to_units(limit));
+        let wave = AnyWave::new(options.metric, limit, tiling, Sources::goals(tiling, starts));
+        let runs_straight = options.metric == Metric::AnyAngle
+            && options.directions == Directions::Kernel
+            && !options.flee;
+        Ok(Self {
+            options: *options,
+            cell_size: map.cell_size(),
+            tiling,
+            wave: Arc::new(wave),
+            escape: None,
+            landmark: match goals {
+                [goal] if runs_straight && goal.cells.min == goal.cells.max => Some(goal.cells.min),
+                _ => None,
+            },
+            plain_sight: None,
+            signposts: vec![OnceLock::new(); tiling.count()],
+            rings: 0,
+        })
+    }
+
+    /// Does a slice of the work that is left, and says whether the field is complete.
+    ///
+    /// `budget` counts visits to tiles of 32×32 cells, each of which takes a few microseconds. The
+    /// same budgets give the same field after each call, on any machine.
+    pub fn advance(&mut self, map: &Map, budget: usize) -> Result<bool, FieldError> {
+        self.check_map(map)?;
+        self.run(map, budget, i64::MAX);
+        Ok(self.is_complete())
+    }
+
+    /// Builds just far enough to give the next ring: the cells whose cost rounds down to the next
+    /// whole number, starting from 0. A ring may be empty. `None` follows the last one.
+    pub fn step_ring(&mut self, map: &Map) -> Result<Option<Vec<Cell>>, FieldError> {
+        self.check_map(map)?;
+        let unit = i64::from(self.options.metric.unit());
+        let ring = i64::from(self.rings) * unit..i64::from(self.rings + 1) * unit;
+        self.run(map, usize::MAX, ring.end);
+        let (mut cells, mut is_more) = (Vec::new(), !self.is_complete());
+        self.for_each_reached(|cell, cost| {
+            is_more |= cost >= ring.start;
+            cells.extend(ring.contains(&cost).then_some(cell));
+        });
+        self.rings += u32::from(is_more);
+        Ok(is_more.then_some(cells))
+    }
+
+    /// Brings the field up to date after the cells in `edit` changed. It then equals a fresh build.
+    pub fn repair(&mut self, map: &Map, edit: impl Into<CellRect>) -> Result<(), FieldError> {
+        self.note_edit(map, edit)?;
+        self.advance(map, usize::MAX).map(drop)
+    }
+
+    /// Like [`repair`](Self::repair), but leaves the work to [`advance`](Self::advance).
+    pub fn note_edit(&mut self, map: &Map, edit: impl Into<CellRect>) -> Result<(), FieldError> {
+        self.check_map(map)?;
+        if self.escape.take().is_some() {
+            self.signposts.fill(OnceLock::new());
+        }
+        self.replace_plain_sight(None);
+        let reach = (self.options.radius / self.cell_size + 0.5) as i32;
+        Arc::make_mut(&mut self.wave).redraw(edit.into().grown(reach));
+        Ok(())
+    }
+
+    /// Whether no work is left.
+    pub fn is_complete(&self) -> bool {
+        self.costs().is_some_and(AnyWave::is_complete)
+            && self.landmark.is_some() == self.plain_sight.is_some()
+    }
+
+    /// The cost from `cell` to the goal, or `None` if the field has no route from there.
+    pub fn cost(&self, cell: Cell) -> Option<f32> {
+        Some(self.options.to_cells(self.costs()?.cost(cell)?))
+    }
+
+    /// Every cell's cost, row by row from the top; infinite where there is no route.
+    pub fn to_costs(&self) -> Vec<f32> {
+        let last = self.tiling.bounds.max;
+        let width = last.x as usize + 1;
+        let mut costs = vec![f32::INFINITY; width * (last.y as usize + 1)];
+        self.for_each_reached(|cell, cost| {
+            costs[cell.y as usize * width + cell.x as usize] = self.options.to_cells(cost);
+        });
+        costs
+    }
+
+    /// How many cells have a route.
+    pub fn reached(&self) -> usize {
+        let mut count = 0;
+        self.for_each_reached(|_, _| count += 1);
+        count
+    }
+
+    /// The way to go from the centre of `cell`, 1 long. Zero at a goal, and where there is no route.
+    pub fn direction(&self, cell: Cell) -> Vec2 {
+        self.direction_in_cells(cell.centre())
+    }
+
+    /// The way to go from a world position, blended between the cells round it.
+    pub fn direction_at(&self, position: Vec2) -> Vec2 {
+        self.direction_in_cells(position / self.cell_size)
+    }
+
+    /// The bytes that the field holds.
+    pub fn memory(&self) -> usize {
+        let signposts = self.signposts.iter().filter_map(OnceLock::get).count();
+        self.wave.memory()
+            + self.escape.as_ref().map_or(0, |(escape, _)| escape.memory())
+            + size_of_val(&self.signposts[..])
+            + signposts * size_of::<Signposts>()
+    }
+
+    pub(crate) fn direction_in_cells(&self, point: Vec2) -> Vec2 {
+        if !point.is_finite() {
+            return Vec2::ZERO;
+        }
+        let half = Cell::containing(point * 2.0);
+        let mut probes = Probes::EMPTY;
+        self.probe(&mut probes, 0, half.x, half.y);
+        let from_centre = point - point.floor() - 0.5;
+        dispatch!(self.options.simd.0, simd => {
+            probes.blend(simd, Vec2x8::splat(simd, from_centre)).lane(0)
+        })
+    }
+
+    /// Fills one lane of `probes` for a position that is measured in half cells.
+    #[inline(always)]
+    pub(crate) fn probe(&self, probes: &mut Probes, lane: usize, half_x: i32, half_y: i32) {
+        if let Some((tile, _)) = self.tiling.locate(Cell::new(half_x >> 1, half_y >> 1))
+            && let Some(posts) = self.signposts[tile].get().or_else(|| self.erect_signposts(tile))
+        {
+            probes.read(lane, posts, half_x, half_y);
+        }
+    }
+
+    #[cold]
+    #[expect(clippy::borrowed_box, reason = "it has to match what the cache gives")]
+    fn erect_signposts(&self, tile: usize) -> Option<&Box<Signposts>> {
+        let (wave, sight) = (self.costs()?, self.plain_sight.as_ref());
+        Some(self.signposts[tile].get_or_init(|| {
+            dispatch!(self.options.simd.0, simd => {
+                Signposts::erect(simd, wave, &self.options, sight, tile)
+            })
+        }))
+    }
+
+    /// The wave whose costs the field reports.
+    fn costs(&self) -> Option<&AnyWave> {
+        if self.options.flee {
+            self.escape.as_ref().map(|(wave, _)| wave)
+        } else {
+            Some(&self.wave)
+        }
+    }
+
+    fn for_each_reached(&self, visit: impl FnMut(Cell, i64)) {
+        if let Some(wave) = self.costs() {
+            wave.for_each_reached_in(self.tiling.bounds, visit);
+        }
+    }
+
+    fn check_map(&self, map: &Map) -> Result<(), FieldError> {
+        let is_same = map.bounds() == self.tiling.bounds && map.cell_size() == self.cell_size;
+        if is_same { Ok(()) } else { Err(FieldError::OtherMap) }
+    }
+
+    /// Makes up to `visits`, or builds until all costs `up_to` are final. Returns the visits left.
+    pub(crate) fn run(&mut self, map: &Map, visits: usize, up_to: i64) -> usize {
+        if self.is_complete() {
+            return visits;
+        }
+        let Self { options, tiling, .. } = *self;
+        let footing = map.footing(options.radius);
+        let terrain = Terrain::new(map, &footing.cells);
+        let signposts = &mut self.signposts;
+        let has_signposts = signposts.iter().any(|posts| posts.get().is_some());
+        let mut forget_signposts = |tile: usize| {
+            if has_signposts {
+                let affected = tiling.around(tile).into_iter().flatten().chain([tile]);
+                affected.for_each(|tile| drop(signposts[tile].take()));
+            }
+        };
+        let mut run = Run { simd: options.simd, visits, up_to, on_visit: &mut forget_signposts };
+        let mut work = || {
+            if self.escape.is_none() {
+                run.up_to = if options.flee { i64::MAX } else { up_to };
+                Arc::make_mut(&mut self.wave).advance(terrain, &mut run);
+            }
+            if options.flee && self.wave.is_complete() {
+                let (escape, ground) = self.escape.get_or_insert_with(|| start_escape(&self.wave));
+                run.up_to = up_to;
+                escape.advance(Terrain::new(map, ground), &mut run);
+            }
+        };
+        // From inside the pool, each round's hand-over costs far less than from outside.
+        if tiling.count() >= FEWEST_TILES_FOR_THE_POOL && rayon::current_num_threads() > 1 {
+            rayon::scope(|_| work());
+        } else {
+            work();
+        }
+        let visits_left = run.visits;
+        if let Some(goal) = self.landmark.filter(|_| self.wave.is_complete()) {
+            let range = options.cost_limit.map_or(i32::MAX, |limit| limit as i32);
+            let range = range.min(Map::MAX_SIDE as i32);
+            self.replace_plain_sight(Some(PlainSight::cast(terrain, goal, range)));
+        }
+        visits_left
+    }
+
+    fn replace_plain_sight(&mut self, new: Option<PlainSight>) {
+        let old = std::mem::replace(&mut self.plain_sight, new);
+        for area in old.iter().chain(&self.plain_sight).flat_map(PlainSight::spans) {
+            self.tiling.covering(area.grown(1)).for_each(|tile| drop(self.signposts[tile].take()));
+        }
+    }
+}
+
+fn start_escape(threat: &Arc<AnyWave>) -> (AnyWave, BitGrid) {
+    let tiling = threat.tiling();
+    let mut ground = BitGrid::clear(tiling.bounds.max.x + 1, tiling.bounds.max.y + 1);
+    threat.for_each_reached_in(tiling.bounds, |cell, _| ground.set(cell, true));
+    let sources = Sources::away_from(Arc::clone(threat));
+    (AnyWave::new(threat.metric, i64::MAX, tiling, sources), ground)
+}
+
+impl fmt::Debug for FlowField {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("FlowField"))
+            .field("options", &self.options)
+            .field("is_complete", &self.is_complete())
+            .finish_non_exhaustive()
+    }
+}

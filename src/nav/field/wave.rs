@@ -1,0 +1,329 @@
+//! The wavefront: visits tiles in the order of the costs that enter them, several at a time.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use fearless_simd::dispatch;
+use rayon::prelude::*;
+
+use super::cost::Cost;
+use super::frontier::Frontier;
+use super::plane::{SIDE, Tiling, at};
+use super::sources::Sources;
+use super::stencil::Stencil;
+use super::terrain::Terrain;
+use super::tile::{Duties, Setting, Tile, Visit};
+use crate::map::{Cell, CellRect};
+use crate::nav::Metric;
+use crate::simd::SimdLevel;
+
+/// A round takes tiles up to this many cells behind the leading one. More gives threads more to
+/// share, and makes it likelier that a tile has to be visited again.
+const ROUND_DEPTH: i64 = 3 * SIDE as i64;
+/// A round with fewer visits than this costs less than handing it to other threads.
+const FEWEST_VISITS_TO_SHARE: usize = 4;
+/// No route within one tile costs more than this.
+const MOST_WITHIN_A_TILE: i64 = (SIDE * SIDE) as i64 * 255 * 1600;
+const NOT_QUEUED: i64 = i64::MAX;
+
+#[derive(Clone)]
+struct Slot<C> {
+    tile: Option<Box<Tile<C>>>,
+    duties: Duties,
+    /// The lowest cost that waits to enter.
+    queued_at: i64,
+    /// The last round that took a neighbour of this tile.
+    crowded_in: u32,
+}
+
+#[derive(Clone)]
+pub(super) struct Wave<C> {
+    stencil: Stencil,
+    tiling: Tiling,
+    slots: Vec<Slot<C>>,
+    /// May hold outdated entries, which differ from their slot's `queued_at`.
+    queue: BinaryHeap<Reverse<(i64, u32)>>,
+    round: u32,
+    /// The tiles in which the current repair has met rising costs.
+    mended: Vec<usize>,
+}
+
+/// Why a wave has to start again.
+enum Setback {
+    NumbersTooNarrow,
+    RepairTooWide,
+}
+
+impl<C: Cost> Wave<C> {
+    fn new(metric: Metric, limit: i64, tiling: Tiling, sources: &Sources) -> Self {
+        let idle =
+            Slot { tile: None, duties: Duties::default(), queued_at: NOT_QUEUED, crowded_in: 0 };
+        let mut wave = Self {
+            stencil: Stencil { metric, unreached: limit.saturating_add(1).min(C::HIGHEST) },
+            tiling,
+            slots: vec![idle; tiling.count()],
+            queue: BinaryHeap::new(),
+            round: 0,
+            mended: Vec::new(),
+        };
+        sources.for_each_tile(tiling, |tile, start| wave.enqueue(tile, start));
+        wave
+    }
+
+    fn enqueue(&mut self, tile: usize, cost: i64) {
+        let slot = &mut self.slots[tile];
+        if cost < slot.queued_at {
+            slot.queued_at = cost;
+            self.queue.push(Reverse((cost, tile as u32)));
+        }
+    }
+
+    /// The lowest cost that waits to enter any tile. In a fresh build, all below it are final.
+    fn next_cost(&mut self) -> Option<i64> {
+        while let Some(&Reverse((cost, tile))) = self.queue.peek() {
+            if self.slots[tile as usize].queued_at == cost {
+                return Some(cost);
+            }
+            self.queue.pop();
+        }
+        None
+    }
+
+    /// Once no stale cost is left anywhere, the withdrawn tiles can take offers again.
+    fn resume_withdrawn(&mut self) {
+        while let Some(tile) = self.mended.pop() {
+            let duties = &mut self.slots[tile].duties;
+            duties.retries = 0;
+            if duties.withdrawn {
+                duties.redraw = true;
+                let costs = self.slots[tile].tile.iter().flat_map(|tile| &tile.costs.0);
+                let lowest = costs.map(|&cost| self.stencil.source(cost)).min();
+                self.enqueue(tile, lowest.unwrap_or(0));
+            }
+        }
+    }
+
+    fn advance(&mut self, setting: &Setting, run: &mut Run) -> Result<(), Setback> {
+        let mut frontier = Frontier::new();
+        let (mut visits, mut postponed) = (Vec::new(), Vec::new());
+        loop {
+            if self.next_cost().is_none() {
+                self.resume_withdrawn();
+            }
+            let Some(lead) = self.next_cost().filter(|&lead| lead <= run.up_to && run.visits > 0)
+            else {
+                return Ok(());
+            };
+            let deepest = lead + ROUND_DEPTH * setting.least_step;
+            self.take_round(deepest, run.visits, &mut visits, &mut postponed);
+            run.visits -= visits.len();
+
+            let visit_all = |visits: &mut [Visit<C>], frontier: &mut Frontier| {
+                dispatch!(run.simd.0, simd => for visit in visits {
+                    let neighbours = (self.tiling.around(visit.index))
+                        .map(|neighbour| self.slots[neighbour?].tile.as_deref());
+                    visit.run(simd, setting, neighbours, frontier);
+                });
+            };
+            if visits.len() < FEWEST_VISITS_TO_SHARE || rayon::current_num_threads() == 1 {
+                visit_all(&mut visits, &mut frontier);
+            } else {
+                let one_by_one = visits.par_chunks_mut(1);
+                one_by_one.for_each_init(Frontier::new, |frontier, one| visit_all(one, frontier));
+            }
+
+            for visit in visits.drain(..) {
+                (run.on_visit)(visit.index);
+                self.put_back(visit)?;
+            }
+        }
+    }
+
+    /// Takes out queued tiles of which no two touch, so that each can read all its neighbours.
+    fn take_round(
+        &mut self,
+        deepest: i64,
+        most: usize,
+        visits: &mut Vec<Visit<C>>,
+        postponed: &mut Vec<Reverse<(i64, u32)>>,
+    ) {
+        self.round = self.round.wrapping_add(1);
+        while visits.len() < most && self.next_cost().is_some_and(|cost| cost <= deepest) {
+            let entry = self.queue.pop().expect("a cost was queued");
+            let index = entry.0.1 as usize;
+            let slot = &mut self.slots[index];
+            if slot.crowded_in == self.round {
+                postponed.push(entry);
+                continue;
+            }
+            slot.queued_at = NOT_QUEUED;
+            visits.push(Visit::new(index, slot.tile.take(), slot.duties));
+            for neighbour in self.tiling.around(index).into_iter().flatten() {
+                self.slots[neighbour].crowded_in = self.round;
+            }
+        }
+        self.queue.extend(postponed.drain(..));
+    }
+
+    fn put_back(&mut self, Visit { index, tile, duties, report }: Visit<C>) -> Result<(), Setback> {
+        let slot = &mut self.slots[index];
+        if slot.duties.retries == 0 && duties.retries > 0 {
+            self.mended.push(index);
+        }
+        (slot.tile, slot.duties) = (tile, duties);
+        for (towards, neighbour) in self.tiling.around(index).into_iter().enumerate() {
+            if let Some(neighbour) = neighbour
+                && report.changed.0[towards] != 0
+            {
+                self.slots[neighbour].duties.stale_halo.0[towards ^ 1] |= report.changed.0[towards];
+                self.enqueue(neighbour, report.wakes[towards]);
+            }
+        }
+        if self.stencil.unreached == C::HIGHEST
+            && report.highest_entry > C::HIGHEST - MOST_WITHIN_A_TILE
+        {
+            Err(Setback::NumbersTooNarrow)
+        } else if self.mended.len() > 32 + self.slots.len() / 8 {
+            // Mending a tile takes several times as long as building it.
+            Err(Setback::RepairTooWide)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn redraw(&mut self, area: CellRect) {
+        for tile in self.tiling.covering(area.grown(1)) {
+            let has_costs = |tile: usize| self.slots[tile].tile.is_some();
+            if has_costs(tile) || self.tiling.around(tile).into_iter().flatten().any(has_costs) {
+                self.slots[tile].duties.redraw = true;
+                self.enqueue(tile, 0);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn cost(&self, cell: Cell) -> Option<i64> {
+        let (tile, place) = self.tiling.locate(cell)?;
+        let cost = self.slots[tile].tile.as_ref()?.costs[place].wide();
+        self.stencil.is_reached(cost).then_some(cost)
+    }
+
+    #[inline(always)]
+    fn for_each_reached_in(&self, tile: usize, area: CellRect, visit: &mut impl FnMut(Cell, i64)) {
+        let cells = self.tiling.cells(tile);
+        let (Some(tile), Some(area)) = (&self.slots[tile].tile, area.intersection(cells)) else {
+            return;
+        };
+        for y in area.min.y..area.max.y + 1 {
+            for x in area.min.x..area.max.x + 1 {
+                let cost = tile.costs[(x - cells.min.x, y - cells.min.y)].wide();
+                if self.stencil.is_reached(cost) {
+                    visit(Cell::new(x, y), cost);
+                }
+            }
+        }
+    }
+}
+
+/// How far to advance a wave.
+pub(super) struct Run<'a> {
+    pub simd: SimdLevel,
+    /// How many more visits it may make.
+    pub visits: usize,
+    /// It stops once all costs up to this are final.
+    pub up_to: i64,
+    /// Hears of every tile whose costs may have changed.
+    pub on_visit: &'a mut (dyn FnMut(usize) + Send + Sync),
+}
+
+#[derive(Clone)]
+enum Width {
+    Narrow(Wave<i32>),
+    Wide(Wave<i64>),
+}
+
+macro_rules! either {
+    ($width:expr, $wave:ident => $body:expr) => {
+        match $width {
+            Width::Narrow($wave) => $body,
+            Width::Wide($wave) => $body,
+        }
+    };
+}
+
+/// A wave that counts in the narrowest numbers that hold its costs.
+#[derive(Clone)]
+pub(super) struct AnyWave {
+    width: Width,
+    pub metric: Metric,
+    limit: i64,
+    tiling: Tiling,
+    pub sources: Sources,
+}
+
+impl AnyWave {
+    pub fn new(metric: Metric, limit: i64, tiling: Tiling, sources: Sources) -> Self {
+        let width = Width::Narrow(Wave::new(metric, limit, tiling, &sources));
+        Self { width, metric, limit, tiling, sources }
+    }
+
+    pub fn advance(&mut self, terrain: Terrain, run: &mut Run) {
+        let Self { metric, limit, tiling, ref sources, ref mut width } = *self;
+        let least_step = i64::from(metric.unit()) * i64::from(terrain.cheapest);
+        while let Err(setback) = either!(width, wave => {
+            let setting = Setting { stencil: wave.stencil, tiling, terrain, sources, least_step };
+            wave.advance(&setting, run)
+        }) {
+            (0..tiling.count()).for_each(&mut *run.on_visit);
+            *width = match setback {
+                Setback::NumbersTooNarrow => Width::Wide(Wave::new(metric, limit, tiling, sources)),
+                Setback::RepairTooWide => Width::Narrow(Wave::new(metric, limit, tiling, sources)),
+            };
+        }
+    }
+
+    /// Queues the tiles under an edit.
+    pub fn redraw(&mut self, area: CellRect) {
+        either!(&mut self.width, wave => wave.redraw(area));
+    }
+
+    pub fn is_complete(&self) -> bool {
+        either!(&self.width, wave => wave.queue.is_empty() && wave.mended.is_empty())
+    }
+
+    #[inline(always)]
+    pub fn cost(&self, cell: Cell) -> Option<i64> {
+        either!(&self.width, wave => wave.cost(cell))
+    }
+
+    /// The terrain cost of `cell` as the wave saw it from `near`, which is at most a step away.
+    /// `None` for a wall.
+    pub fn weight(&self, near: Cell, cell: Cell) -> Option<i64> {
+        let (tile, (x, y)) = self.tiling.locate(near)?;
+        let index = at(x + cell.x - near.x, y + cell.y - near.y);
+        either!(&self.width, wave => {
+            let tile = wave.slots[tile].tile.as_ref()?;
+            (tile.costs.0[index] >= 0).then(|| tile.weights.at(index))
+        })
+    }
+
+    /// Calls `visit` with each reached cell of `area` and its cost, tile by tile.
+    #[inline(always)]
+    pub fn for_each_reached_in(&self, area: CellRect, mut visit: impl FnMut(Cell, i64)) {
+        for tile in self.tiling.covering(area) {
+            either!(&self.width, wave => wave.for_each_reached_in(tile, area, &mut visit));
+        }
+    }
+
+    pub fn tiling(&self) -> Tiling {
+        self.tiling
+    }
+
+    /// The bytes that the wave's costs take.
+    pub fn memory(&self) -> usize {
+        either!(&self.width, wave => {
+            let tiles = wave.slots.iter().filter_map(|slot| slot.tile.as_deref());
+            size_of_val(&wave.slots[..]) + tiles.map(size_of_val).sum::<usize>()
+        })
+    }
+}

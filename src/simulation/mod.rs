@@ -1,0 +1,184 @@
+//! The facade: a map, the units on it, and their orders.
+
+mod navigation;
+mod orders;
+mod roster;
+mod spawning;
+mod types;
+
+use crate::crowd::Crowd;
+use crate::crowd::fixed::{self, QUANTA_PER_CELL};
+use crate::map::Map;
+use crate::nav::OnArrival;
+use crate::nav::field::FlowField;
+use navigation::Navigation;
+use roster::Roster;
+pub use types::{Event, Goal, Settings, SimulationError, Unit, UnitDef, UnitId, UnitState};
+
+/// A crowd on a map.
+///
+/// The same calls give the same bits on any number of threads and at any
+/// [`SimdLevel`](crate::SimdLevel). Work runs on the current rayon pool.
+#[derive(Clone, Debug)]
+pub struct Simulation {
+    map: Map,
+    settings: Settings,
+    crowd: Crowd,
+    roster: Roster,
+    navigation: Navigation,
+    ticks: u64,
+    events: Vec<Event>,
+    /// What the calls since the last step have caused.
+    coming_events: Vec<Event>,
+    arrivals: Vec<usize>,
+}
+
+impl Simulation {
+    /// The most units that a simulation holds.
+    pub const MAX_UNITS: usize = 16_000_000;
+
+    /// A simulation with no units.
+    pub fn new(map: Map, settings: Settings) -> Result<Self, SimulationError> {
+        types::check_range("tick", settings.tick, 0.001, 1.0)?;
+        Ok(Self {
+            crowd: Crowd::new(&map, settings.tick, settings.simd),
+            map,
+            settings,
+            roster: Roster::default(),
+            navigation: Navigation::default(),
+            ticks: 0,
+            events: Vec::new(),
+            coming_events: Vec::new(),
+            arrivals: Vec::new(),
+        })
+    }
+
+    /// Advances by one tick.
+    pub fn step(&mut self) {
+        // From inside the pool, each phase's hand-over costs far less than from outside.
+        if self.crowd.is_worth_sharing() && rayon::current_num_threads() > 1 {
+            rayon::scope(|_| self.tick());
+        } else {
+            self.tick();
+        }
+    }
+
+    fn tick(&mut self) {
+        self.navigation.advance(&self.map);
+        self.crowd.sort_into_bins();
+        self.crowd.find_headings(&self.map, self.navigation.destinations());
+        self.crowd.steer();
+        self.crowd.resolve_contacts(&self.map);
+        self.crowd.advance(&mut self.arrivals);
+        self.settle_arrivals();
+        self.ticks += 1;
+    }
+
+    fn settle_arrivals(&mut self) {
+        self.roster.forget_indices();
+        self.events.clear();
+        self.events.append(&mut self.coming_events);
+        while let Some(index) = self.arrivals.pop() {
+            let slot = self.crowd.slot(index);
+            self.crowd.rest(index);
+            if self.roster.record(slot).is_cut_off {
+                self.roster.set_state(slot, UnitState::Stranded);
+                continue;
+            }
+            self.roster.set_state(slot, UnitState::Arrived);
+            self.events.push(Event::Arrived(self.unit_at(index)));
+            let destination = self.crowd.destination(index).map(|to| self.navigation.get(to));
+            if destination.is_some_and(|to| to.on_arrival == OnArrival::Leave) {
+                self.remove_at(index);
+            }
+        }
+    }
+
+    /// What happened in the last step, and in the calls before it.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// The map.
+    pub fn map(&self) -> &Map {
+        &self.map
+    }
+
+    /// The settings that it was made with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// How many steps it has taken.
+    pub fn ticks(&self) -> u64 {
+        self.ticks
+    }
+
+    /// The number of units.
+    pub fn len(&self) -> usize {
+        self.roster.len()
+    }
+
+    /// Whether there are no units.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// How many units are on their way somewhere.
+    pub fn walking(&self) -> usize {
+        self.roster.walking()
+    }
+
+    /// For how many seconds not one walking unit has come nearer to its goal than it had been.
+    pub fn seconds_without_progress(&self) -> f32 {
+        self.crowd.seconds_without_progress()
+    }
+
+    /// A unit, or `None` if it is gone.
+    pub fn unit(&self, id: UnitId) -> Option<Unit> {
+        Some(self.unit_at(self.index_of(id).ok()?))
+    }
+
+    /// All units. Their order changes from tick to tick, but is the same on every run.
+    pub fn units(&self) -> impl Iterator<Item = Unit> {
+        self.crowd.members().map(|(index, _)| self.unit_at(index))
+    }
+
+    /// The field that leads a unit to its goal, once it is built.
+    pub fn field_of(&self, id: UnitId) -> Option<&FlowField> {
+        let destination = self.navigation.get(self.crowd.destination(self.index_of(id).ok()?)?);
+        destination.is_ready.then_some(&destination.field)
+    }
+
+    /// A hash of the tick count and every unit's state, for telling whether two runs agree.
+    pub fn state_hash(&self) -> u64 {
+        // FNV-1a over words, with a rotation that lets the high bits reach the low ones.
+        let mut hash = 0xcbf2_9ce4_8422_2325 ^ self.ticks;
+        self.crowd.hash(|word| {
+            hash = (hash.rotate_left(5) ^ u64::from(word)).wrapping_mul(0x100_0000_01b3)
+        });
+        hash
+    }
+
+    fn index_of(&self, id: UnitId) -> Result<usize, SimulationError> {
+        self.roster.index_of(id, &self.crowd).ok_or(SimulationError::StaleId(id))
+    }
+
+    #[inline]
+    fn unit_at(&self, index: usize) -> Unit {
+        let (body, slot) = (self.crowd.body(index), self.crowd.slot(index));
+        let record = self.roster.record(slot);
+        let quantum = self.map.cell_size() / QUANTA_PER_CELL;
+        let quantum_a_tick = quantum / self.settings.tick;
+        Unit {
+            id: self.roster.id(slot),
+            position: fixed::to_cells(body.position) * self.map.cell_size(),
+            velocity: self.crowd.velocity(index) * quantum_a_tick,
+            facing: self.crowd.facing(index).normalize_or_zero(),
+            radius: body.radius * quantum,
+            speed: body.speed * quantum_a_tick,
+            state: record.state,
+            user_data: record.user_data,
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Adding and removing units.
+
+use glam::Vec2;
+
+use super::Simulation;
+use super::types::{SimulationError, UnitDef, UnitId, check_range};
+use crate::crowd::Body;
+use crate::crowd::fixed::{self, QUANTA_PER_CELL};
+use crate::map::{Cell, Map, Rect, sight};
+
+/// In cells. Below these, rounding to quanta would show.
+const LEAST_RADIUS: f32 = 0.01;
+const SHORTEST_STEP: f32 = 0.0005;
+/// In cells. With the largest radius, this is as far as a unit can look for walls.
+const LONGEST_STEP: f32 = 16.0;
+
+impl Simulation {
+    /// Adds an idle unit. If its body would be in a wall, it goes on the nearest free ground.
+    pub fn spawn(&mut self, position: Vec2, def: &UnitDef) -> Result<UnitId, SimulationError> {
+        Ok(self.spawn_many([(position, *def)])?[0])
+    }
+
+    /// Adds many units as [`spawn`](Self::spawn) does. If one is refused, none is added.
+    pub fn spawn_many(
+        &mut self,
+        units: impl IntoIterator<Item = (Vec2, UnitDef)>,
+    ) -> Result<Vec<UnitId>, SimulationError> {
+        let mut bodies = Vec::new();
+        for (position, def) in units {
+            if self.len() + bodies.len() == Self::MAX_UNITS {
+                return Err(SimulationError::TooManyUnits);
+            }
+            bodies.push((self.body_at(position, &def)?, def.user_data));
+        }
+        self.roster.reserve(bodies.len());
+        let ids: Vec<UnitId> = bodies.iter().map(|&(_, data)| self.roster.enrol(data)).collect();
+        let indices = self.crowd.add(ids.iter().zip(bodies).map(|(id, (body, _))| (id.slot, body)));
+        ids.iter().zip(indices).for_each(|(id, index)| self.roster.note_index(id.slot, index));
+        Ok(ids)
+    }
+
+    /// Takes a unit out of the simulation.
+    pub fn remove(&mut self, id: UnitId) -> Result<(), SimulationError> {
+        self.remove_at(self.index_of(id)?);
+        Ok(())
+    }
+
+    pub(super) fn remove_at(&mut self, index: usize) {
+        if let Some(destination) = self.crowd.destination(index) {
+            self.navigation.leave(destination, self.crowd.body(index).radius / QUANTA_PER_CELL);
+        }
+        self.roster.strike(self.crowd.slot(index));
+        self.crowd.remove(index);
+    }
+
+    pub(crate) fn check_radius(&self, radius: f32) -> Result<(), SimulationError> {
+        let cell = self.map.cell_size();
+        check_range("radius", radius, LEAST_RADIUS * cell, Map::MAX_RADIUS_IN_CELLS * cell)
+    }
+
+    pub(crate) fn check_speed(&self, speed: f32) -> Result<(), SimulationError> {
+        let cell_a_tick = self.map.cell_size() / self.settings.tick;
+        check_range("speed", speed, SHORTEST_STEP * cell_a_tick, LONGEST_STEP * cell_a_tick)
+    }
+
+    /// Refuses a point or an area that has no part on the map.
+    pub(crate) fn check_on_map(&self, area: Rect) -> Result<(), SimulationError> {
+        let size = self.map.world_size();
+        if area.is_valid() && area.max.cmpge(Vec2::ZERO).all() && area.min.cmple(size).all() {
+            Ok(())
+        } else {
+            let place = if area.max.is_finite() { area.min } else { area.max };
+            Err(SimulationError::OffMap { place, size })
+        }
+    }
+
+    fn body_at(&self, position: Vec2, def: &UnitDef) -> Result<Body, SimulationError> {
+        self.check_radius(def.radius)?;
+        self.check_speed(def.speed)?;
+        self.check_on_map(position.into())?;
+        let cell = self.map.cell_size();
+        let position = self.free_ground_near(position / cell, def.radius)?;
+        Ok(Body {
+            position: fixed::from_cells(position),
+            radius: def.radius / cell * QUANTA_PER_CELL,
+            speed: def.speed / cell * self.settings.tick * QUANTA_PER_CELL,
+        })
+    }
+
+    /// `point` and the answer are in cells.
+    fn free_ground_near(&self, point: Vec2, radius: f32) -> Result<Vec2, SimulationError> {
+        let radius_in_cells = radius / self.map.cell_size();
+        if sight::is_clear(self.map.walkable(), point, point, 0.999 * radius_in_cells) {
+            return Ok(point);
+        }
+        let nearest = self.map.footing(radius).regions().nearest(Cell::containing(point), |_| true);
+        let centre = nearest.ok_or(SimulationError::NoRoom(radius))?.centre();
+        let leeway = (0.5 - radius_in_cells).max(0.0);
+        Ok(point.clamp(centre - leeway, centre + leeway))
+    }
+}

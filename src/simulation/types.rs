@@ -1,0 +1,169 @@
+//! What callers hand to a simulation, and what they get back.
+
+use glam::Vec2;
+
+use crate::map::Rect;
+use crate::nav::OnArrival;
+use crate::simd::SimdLevel;
+
+/// What holds for a whole simulation.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// The seconds that one [`step`](crate::Simulation::step) covers, from 0.001 to 1.
+    pub tick: f32,
+    /// The vector instructions to use.
+    pub simd: SimdLevel,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { tick: 0.05, simd: SimdLevel::default() }
+    }
+}
+
+/// A unit to spawn. The default is a walking person, in metres.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct UnitDef {
+    /// In world units: from 0.01 to 32 cells.
+    pub radius: f32,
+    /// In world units per second: from 0.0005 to 16 cells a tick.
+    pub speed: f32,
+    /// Any number, for the caller's own use.
+    pub user_data: u64,
+}
+
+impl Default for UnitDef {
+    fn default() -> Self {
+        Self { radius: 0.2, speed: 1.34, user_data: 0 }
+    }
+}
+
+/// Where to send units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Goal {
+    /// A point or an area, in world units.
+    pub area: Rect,
+    /// What the units do there.
+    pub on_arrival: OnArrival,
+}
+
+impl Goal {
+    /// The units gather at a point, or in the middle of an area.
+    pub fn stop_at(area: impl Into<Rect>) -> Self {
+        Self { area: area.into(), on_arrival: OnArrival::Stop }
+    }
+
+    /// The units leave the simulation at a point or an area.
+    pub fn leave_at(area: impl Into<Rect>) -> Self {
+        Self { area: area.into(), on_arrival: OnArrival::Leave }
+    }
+}
+
+/// Names one unit for as long as it exists, and never another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct UnitId {
+    pub(super) slot: u32,
+    pub(super) generation: u32,
+}
+
+impl UnitId {
+    /// A small number that no other living unit has. Units count up from 0 as they are spawned,
+    /// except that a new one takes the number of one that was removed.
+    pub fn index(self) -> usize {
+        self.slot as usize
+    }
+}
+
+/// What a unit is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum UnitState {
+    /// It has no goal.
+    Idle,
+    /// It is on its way.
+    Walking,
+    /// It has come to rest at its goal, or among those gathered there.
+    Arrived,
+    /// Its goal is out of reach, and it has come to rest as near as it could.
+    Stranded,
+}
+
+/// A unit as it is now. Lengths are in world units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Unit {
+    /// Its name.
+    pub id: UnitId,
+    /// The centre of its body.
+    pub position: Vec2,
+    /// Its move in the last tick, per second.
+    pub velocity: Vec2,
+    /// The way it looks, 1 long; zero until it first walks.
+    pub facing: Vec2,
+    /// The radius of its body.
+    pub radius: f32,
+    /// The speed at which it walks when nothing is in its way.
+    pub speed: f32,
+    /// What it is doing.
+    pub state: UnitState,
+    /// The number that it was spawned with.
+    pub user_data: u64,
+}
+
+/// Something that happened to a unit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// It reached its goal. If it left there, its id is no longer valid.
+    Arrived(Unit),
+    /// No route leads to its goal, so it walks to the nearest place that it can reach.
+    Unreachable(Unit),
+}
+
+/// Why a call was refused. A refused call changes nothing.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SimulationError {
+    /// A number is out of its range.
+    #[error("the {name} must be a number from {least} to {most}, not {value}")]
+    OutOfRange {
+        /// What the number means.
+        name: &'static str,
+        /// The number that was given.
+        value: f32,
+        /// The least that it can be, on this map and with this tick.
+        least: f32,
+        /// The most that it can be.
+        most: f32,
+    },
+    /// A position or goal is not on the map.
+    #[error("{place} is not on the map, which runs from [0, 0] to {size}")]
+    OffMap {
+        /// The position, or the goal's first corner.
+        place: Vec2,
+        /// The map's size in world units.
+        size: Vec2,
+    },
+    /// The map has no place for a body of this size.
+    #[error("no place on the map is wide enough for a body of radius {0}")]
+    NoRoom(f32),
+    /// There would be more than [`Simulation::MAX_UNITS`](crate::Simulation::MAX_UNITS).
+    #[error("a simulation holds at most {} units", crate::Simulation::MAX_UNITS)]
+    TooManyUnits,
+    /// The unit has left or was removed.
+    #[error("the unit no longer exists")]
+    StaleId(UnitId),
+}
+
+pub(super) fn check_range(
+    name: &'static str,
+    value: f32,
+    least: f32,
+    most: f32,
+) -> Result<(), SimulationError> {
+    if (least..=most).contains(&value) {
+        Ok(())
+    } else {
+        Err(SimulationError::OutOfRange { name, value, least, most })
+    }
+}
