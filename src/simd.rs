@@ -41,3 +41,13 @@ impl fmt::Debug for SimdLevel {
         self.0.fmt(f)
     }
 }
+
+/// The indices of the set bits, lowest first.
+#[inline(always)]
+pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = i32> {
+    std::iter::from_fn(move || {
+        let index = (bits != 0).then(|| bits.trailing_zeros() as i32);
+        bits &= bits.wrapping_sub(1);
+        index
+    })
+}

@@ -60,6 +60,7 @@ impl Outcome<'_> {
             let is_walking = idle.simd_ne(RESTING);
             let cost = is_walking.select(ints(simd, self.rank, packet).bitcast(), best_cost);
             let notices = ints(simd, self.notices, packet);
+            let best_cost = (notices & notice::REROUTED).simd_eq(0).select(best_cost, cost);
             let has_gained = self.gain(simd, packet, cost).simd_lt(best_cost);
             let is_excused = has_gained | (notices & notice::AWAITING_ROUTE).simd_ne(0);
             let waited = is_excused.select(i32x8::splat(simd, 0), idle.saturating_add(1));

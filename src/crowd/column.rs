@@ -29,13 +29,14 @@ impl<T: Copy + Send + Sync> Column<T> {
         Self { values: vec![filler; 2 * LANES], filler }
     }
 
-    /// Makes room for `count` units, and resets whatever lies after them.
+    /// Makes room for `count` units, and resets the fillers round them.
     pub fn resize(&mut self, count: usize) {
         let len = count.next_multiple_of(LANES) + 2 * LANES;
         if len > self.values.capacity() {
             // Doubling would waste up to half of a large crowd's memory.
             self.values.reserve_exact(len + len / 16 - self.values.len());
         }
+        self.values[..FIRST].fill(self.filler);
         self.values.truncate(FIRST + count);
         self.values.resize(len, self.filler);
     }
@@ -49,7 +50,6 @@ impl<T: Copy + Send + Sync> Column<T> {
     /// Puts the unit at `order[i]` in the `i`th place. The old values end up in `spare`.
     pub fn permute(&mut self, order: &[u32], spare: &mut Self) {
         let filler = std::mem::replace(&mut spare.filler, self.filler);
-        spare.values[..FIRST].fill(self.filler);
         spare.resize(order.len());
         for_each_chunk((spare.chunks(), order.par_chunks(CHUNK)), |_, (sorted, order)| {
             for (sorted, &index) in sorted.iter_mut().zip(order) {

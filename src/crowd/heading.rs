@@ -10,7 +10,7 @@ use crate::map::{Cell, CellRect, Map, sight};
 use crate::nav::field::Probes;
 use crate::nav::lanes::Vec2x8;
 use crate::nav::{Destination, OnArrival};
-use crate::simd::LANES;
+use crate::simd::{LANES, set_bits};
 
 /// Within this cost of its goal a unit walks straight at it, since a field only knows cells.
 const FINAL_APPROACH: f32 = 2.0;
@@ -45,7 +45,7 @@ impl Guide<'_> {
     pub fn find_headings<S: Simd>(&self, simd: S, first: usize, mut out: Headings) {
         for offset in (0..out.rank.len()).step_by(LANES) {
             let packet = first + offset;
-            let (probes, gathering_cost) = self.probe(packet);
+            let (probes, gathering_cost, rerouted) = self.probe(packet);
             let position = self.units.position.points(simd, packet);
             let from_centre = Vec2x8 { x: from_centre(position.x), y: from_centre(position.y) };
             let arrow = probes.arrows(simd);
@@ -61,15 +61,14 @@ impl Guide<'_> {
                         & gathering_cost.simd_ge(0.0))
                     .select(none + notice::NEAR_GATHERING, none);
 
+            notices |= i32x8::load_array(simd, rerouted);
+
             let is_walking = ints(simd, &self.units.idle, packet).simd_ne(RESTING);
             let speed = floats(simd, &self.units.speed, packet);
             let needs_care = cell_cost.simd_le(FINAL_APPROACH)
                 | cell_cost.simd_eq(f32::INFINITY)
                 | speed.simd_gt(LONGEST_BLIND_STEP * QUANTA_PER_CELL);
-            let mut lanes = (is_walking & needs_care).to_bitmask();
-            while lanes != 0 {
-                let lane = lanes.trailing_zeros() as usize;
-                lanes &= lanes - 1;
+            for lane in set_bits((is_walking & needs_care).to_bitmask()).map(|lane| lane as usize) {
                 let usual = Bearing { heading: heading.lane(lane), cost: cost[lane], notices: 0 };
                 let bearing = self.with_care(packet + lane, cell_cost[lane], usual);
                 heading.set_lane(lane, bearing.heading);
@@ -84,14 +83,15 @@ impl Guide<'_> {
         }
     }
 
-    /// Reads the field round each walking unit of a packet, and its destination's gathering cost.
+    /// Reads the field round each walking unit of a packet, and what its destination tells it.
     #[inline(always)]
-    fn probe(&self, packet: usize) -> (Probes, [f32; LANES]) {
+    fn probe(&self, packet: usize) -> (Probes, [f32; LANES], [i32; LANES]) {
         let units = self.units;
         let [x, y, idle, destination] =
             [&units.position.x, &units.position.y, &units.idle, &units.destination]
                 .map(|column| &column[packet..packet + LANES]);
-        let (mut probes, mut gathering_cost) = (Probes::EMPTY, [-1.0; LANES]);
+        let (mut probes, mut gathering_cost, mut rerouted) =
+            (Probes::EMPTY, [-1.0; LANES], [0; LANES]);
         for lane in 0..LANES {
             if idle[lane] != RESTING
                 && let Some(Some(destination)) = self.destinations.get(destination[lane] as usize)
@@ -100,9 +100,10 @@ impl Guide<'_> {
                 let (half_x, half_y) = (x[lane] >> (CELL_BITS - 1), y[lane] >> (CELL_BITS - 1));
                 destination.field.probe(&mut probes, lane, half_x, half_y);
                 gathering_cost[lane] = destination.gathering_cost;
+                rerouted[lane] = i32::from(destination.is_rerouted) * notice::REROUTED;
             }
         }
-        (probes, gathering_cost)
+        (probes, gathering_cost, rerouted)
     }
 
     /// The bearing of a unit that is near its goal, off its field, or fast.

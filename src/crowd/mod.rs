@@ -23,7 +23,7 @@ use rayon::prelude::*;
 
 use crate::map::Map;
 use crate::nav::Destination;
-use crate::simd::{LANES, SimdLevel};
+use crate::simd::{LANES, SimdLevel, set_bits};
 use arrival::{Outcome, Progress, Tally};
 use bins::Bins;
 use column::{CHUNK, FEWEST_UNITS_TO_SHARE, FIRST, floats, for_each_chunk, ints};
@@ -240,8 +240,9 @@ impl Crowd {
         (self.units.idle[index], self.units.best_cost[index]) = (0, f32::INFINITY);
     }
 
-    pub fn rest(&mut self, index: usize) {
-        self.units.idle[index] = RESTING;
+    /// Brings a unit to rest, and says whether it was walking.
+    pub fn rest(&mut self, index: usize) -> bool {
+        std::mem::replace(&mut self.units.idle[index], RESTING) != RESTING
     }
 
     pub fn remove(&mut self, index: usize) {
@@ -252,6 +253,35 @@ impl Crowd {
     pub fn seconds_without_progress(&self) -> f32 {
         let least = self.tallies.iter().map(|tally| tally.least_idle).min();
         least.filter(|&ticks| ticks != RESTING as u32).unwrap_or(0) as f32 * self.gait.tick
+    }
+
+    /// Whether some unit has been stuck for a moment.
+    pub fn is_held_up(&self) -> bool {
+        let moment = self.gait.ticks(0.4).max(2.0) as i32;
+        self.units.idle.iter().fold(false, |any, &idle| any | (idle >= moment))
+    }
+
+    /// In cells.
+    pub fn mean_radius(&self) -> f32 {
+        let sum: f64 = self.units.radius.iter().map(|&radius| f64::from(radius)).sum();
+        (sum / self.units.count as f64) as f32 / fixed::QUANTA_PER_CELL
+    }
+
+    /// Calls `visit` with each body that made clearly less than its full speed along its heading in
+    /// this tick, and with the share that it lost. A resting body loses `resting_delay`.
+    #[inline]
+    pub fn for_each_delayed(&self, resting_delay: f32, mut visit: impl FnMut(Body, f32)) {
+        let Self { units, scratch, .. } = self;
+        dispatch!(self.simd, simd => for packet in (FIRST..FIRST + units.count).step_by(LANES) {
+            let (heading, speed) = (scratch.heading.load(simd, packet), floats(simd, &units.speed, packet));
+            let made = units.velocity.load(simd, packet).dot(heading) / speed.max(1.0);
+            let is_resting = ints(simd, &units.idle, packet).simd_eq(RESTING);
+            let lost = (heading.length_squared() - made).min(1.0);
+            let delay = is_resting.select(resting_delay.simd_into(simd), lost);
+            for lane in set_bits((delay.simd_gt(0.1) & speed.simd_gt(0.0)).to_bitmask()) {
+                visit(self.body(packet + lane as usize), delay[lane as usize]);
+            }
+        });
     }
 
     /// Feeds all of the units' lasting state to `mix`.

@@ -1,5 +1,7 @@
-//! Each unit plans its step: it sidesteps those it is about to meet, and keeps its distance from
-//! those ahead.
+//! Each unit plans its step: it sidesteps those it is about to meet, and keeps its distance.
+//!
+//! Keeping distance means closing on another no faster than the gap allows in the time gap. Only
+//! the part of the velocity towards that other is held back, so a blocked unit slides round it.
 //!
 //! The right of way goes to the lower rank, the unit nearer to its goal. Ranks are one order over
 //! the whole crowd, so no ring of units can wait for each other.
@@ -24,10 +26,20 @@ const SIDESTEP: f32 = 1.6;
 const SHARPEST_SIDESTEP: f32 = 2.0;
 /// Others seem this much farther left than they are, in radii, so that all keep right when in doubt.
 const KEEP_RIGHT: f32 = 0.3;
+/// Two units oppose each other when the cosine between their headings is below minus this.
+const OPPOSING: f32 = 0.5;
+/// How hard opponents turn a stalled unit to the right, as a tangent. Where two crowds stand face
+/// to face, this shears the front until it runs along their way, as the line between two lanes.
+const SHEAR: f32 = 4.0;
 /// The share of its speed at which a unit presses on against one that has to give way.
-const SHOVE: f32 = 0.35;
-/// Bodies count as pressed together when their centres are nearer than this share of their radii.
-const PRESSED: f32 = 0.98;
+const SHOVE: f32 = 0.5;
+/// Within the standing gap, a unit backs away from one that has the right of way: at this many
+/// times its speed for each radius that it is too near. That is what breaks arches.
+const RECOIL: f32 = 3.0;
+/// It backs away by at most this many radii in a tick.
+const FASTEST_RECOIL: f32 = 0.2;
+/// The share of each excess speed that is shed in one tick. Several neighbours add up.
+const BRAKING: f32 = 0.35;
 
 /// What steering reads.
 pub(super) struct Surroundings<'a> {
@@ -54,131 +66,153 @@ pub(super) struct Plans<'a> {
 /// Eight units as they look round.
 struct Walkers<S: Simd> {
     position: Xy<i32x8<S>>,
-    /// 1 long.
-    forward: Vec2x8<S>,
+    heading: Vec2x8<S>,
+    /// The step that it would take alone.
+    intent: Vec2x8<S>,
     radius: f32x8<S>,
+    per_radius: f32x8<S>,
     speed: f32x8<S>,
     rank: i32x8<S>,
     /// 1 for a unit that queues behind resting ones: added to the last rank, it wraps to the first.
     deference: i32x8<S>,
-    free_gap: f32x8<S>,
+    speed_per_gap: f32x8<S>,
     per_sight_gap: f32x8<S>,
     contact_gap: f32x8<S>,
     per_foresight: f32,
+}
 
-    /// To the right, as a tangent.
-    sidestep: f32x8<S>,
-    /// The smallest gap ahead, where one that must give way counts as farther off.
-    headway: f32x8<S>,
+/// What the neighbours add up to.
+struct Impressions<S: Simd> {
+    /// How much room is lacking to pass them, to the right.
+    swerve: f32x8<S>,
+    /// How many of those in the way are going the other way, the nearer counting for more.
+    opposition: f32x8<S>,
+    /// The speeds at which the intent closes on them too fast.
+    excess: Vec2x8<S>,
 }
 
 impl Surroundings<'_> {
     #[inline(always)]
     pub fn steer<S: Simd>(&self, simd: S, first: usize, mut plans: Plans) {
         let mut sweep = Sweep::from(first, self.bins, self.key, self.count);
+        let zero = Vec2x8::zero(simd);
         plans.contacts.clear();
         for offset in (0..plans.step.x.len()).step_by(LANES) {
             let packet = first + offset;
-            let heading = self.heading.load(simd, packet);
             let facing = plans.facing.load(simd, offset);
-            let mut walkers = self.walkers(simd, packet, heading, facing);
+            let walkers = self.walkers(simd, packet, facing);
 
             let neighbours = sweep.neighbours(simd, packet);
             let mut contacts =
                 plans.contacts.open(neighbours.iter().map(|range| range.len()).sum());
+            let mut seen = Impressions { swerve: zero.x, opposition: zero.x, excess: zero };
             for range in neighbours {
                 for others in range {
-                    contacts.keep_if(others, self.heed(&mut walkers, others).any_true());
+                    contacts.keep_if(others, self.heed(&walkers, others, &mut seen).any_true());
                 }
             }
             contacts.close();
 
-            let (facing, step) = self.decide(&walkers, heading, facing, packet);
-            plans.facing.store(offset, facing);
-            plans.step.store(offset, step);
+            let velocity = self.velocity.load(simd, packet);
+            plans.facing.store(offset, walkers.turn(&seen, velocity, facing));
+            plans.step.store(offset, walkers.brake(&seen));
         }
     }
 
     #[inline(always)]
-    fn walkers<S: Simd>(
-        &self,
-        simd: S,
-        packet: usize,
-        heading: Vec2x8<S>,
-        facing: Vec2x8<S>,
-    ) -> Walkers<S> {
+    fn walkers<S: Simd>(&self, simd: S, packet: usize, facing: Vec2x8<S>) -> Walkers<S> {
         let (radius, speed) = (floats(simd, self.radius, packet), floats(simd, self.speed, packet));
+        let (heading, velocity) =
+            (self.heading.load(simd, packet), self.velocity.load(simd, packet));
+        let one = f32x8::splat(simd, 1.0);
+        let per_radius = one / radius.max(1.0);
+
+        // A unit on its last step, or at rest, has no inertia: it would overshoot.
+        let haste = heading.length();
+        let is_under_way = haste.simd_gt(0.9) & facing.dot(heading).simd_gt(0.0);
+        let wish = (facing * speed).or(is_under_way, heading * speed);
+        let agility = haste.simd_gt(0.9).select(self.gait.agility(per_radius, speed), one);
+
         let deference = ints(simd, self.notices, packet) & notice::GATHERING;
-        let free_gap = self.gait.free_gap(radius, speed);
+        let gap_to_full_speed = self.gait.free_gap(radius, speed) - radius * STANDING_GAP;
         Walkers {
             position: self.position.points(simd, packet),
-            forward: (facing + heading * f32x8::splat(simd, 0.01)).normalize_or_zero(),
+            heading,
+            intent: velocity + (wish - velocity) * agility,
             radius,
+            per_radius,
             speed,
             rank: ints(simd, self.rank, packet) + deference,
             deference,
-            free_gap,
-            per_sight_gap: f32x8::splat(simd, 1.0) / self.gait.sight_gap(radius, speed).max(1.0),
+            speed_per_gap: speed / gap_to_full_speed.max(1.0),
+            per_sight_gap: one / self.gait.sight_gap(radius, speed).max(1.0),
             contact_gap: self.gait.contact_gap(radius, speed),
             per_foresight: 1.0 / self.gait.ticks(FORESIGHT),
-            sidestep: f32x8::splat(simd, 0.0),
-            headway: free_gap,
         }
     }
 
     /// Lets each walker heed the unit in its lane from `others` on. Returns who may touch theirs.
     #[inline(always)]
-    fn heed<S: Simd>(&self, own: &mut Walkers<S>, others: usize) -> mask32x8<S> {
+    fn heed<S: Simd>(
+        &self,
+        own: &Walkers<S>,
+        others: usize,
+        seen: &mut Impressions<S>,
+    ) -> mask32x8<S> {
         let simd = own.radius.simd;
         let offset = self.position.seen_from(own.position, others);
-        let velocity = self.velocity.load(simd, others);
         let radii = own.radius + floats(simd, self.radius, others);
-        let gap = offset.length() - radii;
-        let (ahead, right) = (own.forward.dot(offset), own.forward.perp_dot(offset));
-        let is_ahead = ahead.simd_gt(0.0);
-
-        // Where the other will be, sideways, when the walker draws level with it.
-        let closing = (own.speed - own.forward.dot(velocity)).max(1.0);
-        let ticks_to_meet = ahead / closing;
-        let miss = right + own.forward.perp_dot(velocity) * ticks_to_meet - own.radius * KEEP_RIGHT;
-        let intrusion = (radii * PASSING_ROOM - miss.abs()).max(0.0);
-        let remoteness = (ticks_to_meet * own.per_foresight).max(gap * own.per_sight_gap);
-        let swerve = (intrusion * (-remoteness + 1.0).max(0.0)).copysign(miss);
-        own.sidestep -= is_ahead.select(swerve, f32x8::splat(simd, 0.0));
+        let distance = offset.length();
+        let gap = distance - radii;
 
         let has_way = (ints(simd, self.rank, others) + own.deference).simd_lt(own.rank);
-        let in_lane = is_ahead & right.abs().simd_lt(radii * PRESSED);
-        // A unit that is pressed by one with the right of way stops pushing, which breaks arches.
-        let is_pressed = gap.simd_lt(radii * (PRESSED - 1.0));
-        let room = has_way.select(gap, gap.max(own.free_gap * SHOVE));
-        own.headway = (in_lane | (is_pressed & has_way)).select(own.headway.min(room), own.headway);
+        let spare = gap - own.radius * STANDING_GAP;
+        let allowed = spare * own.speed_per_gap;
+        let recoil = spare * (own.speed * own.per_radius * RECOIL).max(own.speed_per_gap);
+        let allowed = has_way.select(allowed.min(recoil), allowed.max(own.speed * SHOVE));
+        let towards = offset * (f32x8::splat(simd, 1.0) / distance.max(1.0));
+        seen.excess = seen.excess + towards * (own.intent.dot(towards) - allowed).max(0.0);
+
+        // Where the other will be, sideways, when the walker draws level with it.
+        let velocity = self.velocity.load(simd, others);
+        let (ahead, right) = (own.heading.dot(offset), own.heading.perp_dot(offset));
+        let ticks_to_meet = ahead / (own.speed - own.heading.dot(velocity)).max(1.0);
+        let miss = right + own.heading.perp_dot(velocity) * ticks_to_meet - own.radius * KEEP_RIGHT;
+        let lacking = (radii * PASSING_ROOM - miss.abs()).max(0.0);
+        let nearness = only((-gap * own.per_sight_gap + 1.0).max(0.0), ahead.simd_gt(0.0));
+        let urgency = (-ticks_to_meet * own.per_foresight + 1.0).max(0.0).min(nearness);
+        seen.swerve -= (lacking * urgency).copysign(miss);
+
+        let opposition = (-own.heading.dot(self.heading.load(simd, others)) - OPPOSING).max(0.0);
+        seen.opposition += only(opposition * nearness, right.simd_gt(-radii));
 
         gap.simd_lt(own.contact_gap)
     }
+}
 
-    /// The new facing, and the step along it.
+impl<S: Simd> Walkers<S> {
+    /// The heading, bent by the sidestep. A unit with nowhere to go keeps `facing` the way it came.
     #[inline(always)]
-    fn decide<S: Simd>(
-        &self,
-        own: &Walkers<S>,
-        heading: Vec2x8<S>,
-        facing: Vec2x8<S>,
-        packet: usize,
-    ) -> (Vec2x8<S>, Vec2x8<S>) {
-        let simd = own.radius.simd;
-        let sidestep = own.sidestep * (SIDESTEP / (2.0 * PASSING_ROOM)) / own.radius.max(1.0);
+    fn turn(&self, seen: &Impressions<S>, velocity: Vec2x8<S>, facing: Vec2x8<S>) -> Vec2x8<S> {
+        let stall = (-velocity.dot(self.heading) / self.speed.max(1.0) + 1.0).max(0.0).min(1.0);
+        let sidestep = seen.swerve * self.per_radius * (SIDESTEP / (2.0 * PASSING_ROOM))
+            + seen.opposition * stall * stall * SHEAR;
         let sidestep = sidestep.max(-SHARPEST_SIDESTEP).min(SHARPEST_SIDESTEP);
-        let wish = (heading + heading.perp() * sidestep).normalize_or_zero();
-        let haste = heading.length();
-        let turned = facing + (wish - facing) * self.gait.turn_rate(own.radius, own.speed);
-        // A unit with nowhere to go keeps facing the way it came.
-        let facing = turned.or(haste.simd_gt(0.0), facing);
-
-        let standing_gap = own.radius * STANDING_GAP;
-        let room = (own.headway - standing_gap) / (own.free_gap - standing_gap).max(1.0);
-        let run_up =
-            self.velocity.load(simd, packet).length() + own.speed * self.gait.acceleration();
-        let pace = (own.speed * room.min(haste).max(0.0)).min(run_up);
-        (facing, facing * pace)
+        let turned = (self.heading + self.heading.perp() * sidestep).normalize_or_zero();
+        turned.or(self.heading.length_squared().simd_gt(0.0), facing)
     }
+
+    /// The intended step, less what would close on others too fast.
+    #[inline(always)]
+    fn brake(&self, seen: &Impressions<S>) -> Vec2x8<S> {
+        let hardest = self.intent.length() + self.radius * FASTEST_RECOIL;
+        let braking = seen.excess * f32x8::splat(hardest.simd, BRAKING);
+        (self.intent - braking.clamp_length(hardest)).clamp_length(self.speed)
+    }
+}
+
+/// `value` in the lanes of `keep`, and 0 in the rest.
+#[inline(always)]
+fn only<S: Simd>(value: f32x8<S>, keep: mask32x8<S>) -> f32x8<S> {
+    keep.select(value, f32x8::splat(value.simd, 0.0))
 }

@@ -25,6 +25,8 @@ pub(super) mod notice {
     pub const BESIDE_RESTING: i32 = 1 << 4;
     /// Its field is still being built.
     pub const AWAITING_ROUTE: i32 = 1 << 5;
+    /// Its field was replaced, so its cost does not compare with earlier ones.
+    pub const REROUTED: i32 = 1 << 6;
 }
 
 /// The state that lasts from tick to tick, sorted by place. Lengths are in quanta.
@@ -35,7 +37,7 @@ pub(super) struct Units {
     pub position: Xy<Column<i32>>,
     /// The last tick's move.
     pub velocity: Xy<Column<f32>>,
-    /// Where the unit means to go, smoothed over time. It is shorter than 1 in a turn.
+    /// Where the unit means to go: its heading, bent round those in its way.
     pub facing: Xy<Column<f32>>,
     pub radius: Column<f32>,
     pub speed: Column<f32>,

@@ -202,6 +202,18 @@ impl Map {
         }
     }
 
+    /// Gives an open cell another cost above 0. A wall stays a wall.
+    #[inline]
+    pub(crate) fn reweigh(&mut self, cell: Cell, cost: u8) {
+        let old = self.cost(cell);
+        if old != Self::WALL {
+            let index = self.index(cell);
+            self.costs[index] = cost;
+            self.census[usize::from(cost)] += 1;
+            self.census[usize::from(old)] -= 1;
+        }
+    }
+
     fn remeasure_clearance_near(&mut self, edit: CellRect) {
         let area = edit.grown(clearance::RANGE).intersection(self.bounds());
         let (Some(clearance), Some(area)) = (self.clearance.get_mut(), area) else {

@@ -33,6 +33,9 @@ pub(crate) struct Destination {
     pub field: FlowField,
     /// Whether units may follow the field yet.
     pub is_ready: bool,
+    /// The field was replaced in this tick, so earlier costs no longer compare with its.
+    pub is_rerouted: bool,
+    options: FieldOptions,
     /// The cost below which there is just room for everyone who stops here.
     pub gathering_cost: f32,
     /// The area of those bodies, in cells, and the area that `gathering_cost` was measured for.
@@ -44,17 +47,30 @@ impl Destination {
     /// `goal` is measured in cells, and `radius` in world units.
     pub fn new(map: &Map, goal: Rect, on_arrival: OnArrival, radius: f32, simd: SimdLevel) -> Self {
         let options = FieldOptions { radius, simd, ..FieldOptions::default() };
-        let field = FlowField::start(map, &[map.cells_under(goal).into()], &options);
+
         Self {
             goal,
             on_arrival,
             radius: radius / map.cell_size(),
-            field: field.expect("the radius was checked, and the cells are on the map"),
+            field: start_field(map, goal, &options),
+            options,
+            is_rerouted: false,
             is_ready: false,
             gathering_cost: -1.0,
             body_area: 0.0,
             measured_area: 0.0,
         }
+    }
+
+    /// Starts another field to the same goal.
+    pub fn start_field(&self, map: &Map) -> FlowField {
+        start_field(map, self.goal, &self.options)
+    }
+
+    /// Switches to a complete field.
+    pub fn reroute(&mut self, map: &Map, field: FlowField) {
+        (self.field, self.is_rerouted, self.measured_area) = (field, true, 0.0);
+        self.update_gathering(map);
     }
 
     /// Counts a body of this radius, in cells, in or out.
@@ -100,4 +116,9 @@ impl Destination {
             OnArrival::Leave => self.goal.clamp(position),
         }
     }
+}
+
+fn start_field(map: &Map, goal: Rect, options: &FieldOptions) -> FlowField {
+    FlowField::start(map, &[map.cells_under(goal).into()], options)
+        .expect("the radius was checked, and the cells are on the map")
 }

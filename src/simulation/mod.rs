@@ -4,6 +4,7 @@ mod navigation;
 mod orders;
 mod roster;
 mod spawning;
+mod traffic;
 mod types;
 
 use crate::crowd::Crowd;
@@ -70,6 +71,7 @@ impl Simulation {
         self.crowd.steer();
         self.crowd.resolve_contacts(&self.map);
         self.crowd.advance(&mut self.arrivals);
+        self.navigation.watch_traffic(&self.map, &self.crowd, self.ticks, self.settings.tick);
         self.settle_arrivals();
         self.ticks += 1;
     }
@@ -80,15 +82,14 @@ impl Simulation {
         self.events.append(&mut self.coming_events);
         while let Some(index) = self.arrivals.pop() {
             let slot = self.crowd.slot(index);
-            self.crowd.rest(index);
+            let destination = self.stop_walking(index).expect("it walked there");
             if self.roster.record(slot).is_cut_off {
                 self.roster.set_state(slot, UnitState::Stranded);
                 continue;
             }
             self.roster.set_state(slot, UnitState::Arrived);
             self.events.push(Event::Arrived(self.unit_at(index)));
-            let destination = self.crowd.destination(index).map(|to| self.navigation.get(to));
-            if destination.is_some_and(|to| to.on_arrival == OnArrival::Leave) {
+            if self.navigation.get(destination).on_arrival == OnArrival::Leave {
                 self.remove_at(index);
             }
         }
@@ -126,7 +127,7 @@ impl Simulation {
 
     /// How many units are on their way somewhere.
     pub fn walking(&self) -> usize {
-        self.roster.walking()
+        self.navigation.walking()
     }
 
     /// For how many seconds not one walking unit has come nearer to its goal than it had been.

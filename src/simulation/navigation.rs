@@ -1,25 +1,55 @@
-//! The destinations that units are bound for. Units with the same goal and size share one.
+//! The destinations that units are bound for, and the work of keeping their fields current.
+//!
+//! Units with the same goal and size share a destination. All work is budgeted in visits to field
+//! tiles, so it is spread over ticks in the same way on every machine.
 
 use std::collections::{HashMap, VecDeque};
 
+use super::traffic::Traffic;
+use crate::crowd::Crowd;
 use crate::map::Map;
+use crate::nav::field::FlowField;
 use crate::nav::{Destination, OnArrival};
 
-/// Visits to field tiles in one tick: a few milliseconds, and a whole field of 512² open cells.
+/// Visits in one tick for new orders: a few milliseconds, and about half a field of 1024² cells.
 const VISITS_PER_TICK: usize = 1024;
+/// Routing round jams gets one visit a tick for this many walking units, and a few for any crowd.
+/// That keeps it to about a tenth of the tick.
+const UNITS_PER_VISIT: usize = 2000;
+const FEWEST_VISITS: usize = 2;
+/// Seconds between samples of the traffic.
+const SAMPLE_EVERY: f32 = 0.5;
 
 /// What makes two destinations the same: the goal's bits, what is done there, and the size class.
 pub(super) type Key = ([u32; 4], OnArrival, u16);
 
+#[derive(Clone, Debug)]
+struct Account {
+    key: Key,
+    /// The units that are bound to the destination, and those of them that still walk.
+    members: usize,
+    walking: usize,
+    /// The version of the traffic that its newest field was started on.
+    traffic_version: u64,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Navigation {
     destinations: Vec<Option<Destination>>,
-    /// For each destination, its key and how many units are bound to it.
-    members: Vec<(Key, usize)>,
+    accounts: Vec<Account>,
     by_key: HashMap<Key, usize>,
     free: Vec<usize>,
     /// The destinations that have work left, oldest first.
     unfinished: VecDeque<usize>,
+    walking: usize,
+
+    /// Made when a crowd is first held up.
+    traffic: Option<Traffic>,
+    /// The destination whose turn it is to be routed round jams, and its next field.
+    turn: usize,
+    rerouting: Option<FlowField>,
+    /// The destination that got a new field in this tick.
+    rerouted: Option<usize>,
 }
 
 impl Navigation {
@@ -31,34 +61,48 @@ impl Navigation {
         self.destinations[index].as_ref().expect("a unit's destination is kept")
     }
 
+    pub fn walking(&self) -> usize {
+        self.walking
+    }
+
     /// The destination with this key. It lasts until the last unit to join it leaves.
     pub fn find_or_add(&mut self, key: Key, make: impl FnOnce() -> Destination) -> usize {
         let index = *self.by_key.entry(key).or_insert_with(|| {
+            let account = Account { key, members: 0, walking: 0, traffic_version: 0 };
             let index = self.free.pop().unwrap_or_else(|| {
                 self.destinations.push(None);
-                self.members.push((key, 0));
-                self.members.len() - 1
+                self.accounts.push(account.clone());
+                self.accounts.len() - 1
             });
-            (self.destinations[index], self.members[index]) = (Some(make()), (key, 0));
+            (self.destinations[index], self.accounts[index]) = (Some(make()), account);
             index
         });
         self.unfinished.push_back(index);
         index
     }
 
-    /// `radius` is in cells.
+    /// Binds a walking unit to a destination. `radius` is in cells.
     pub fn join(&mut self, index: usize, radius: f32) {
-        self.members[index].1 += 1;
+        self.accounts[index].members += 1;
+        self.accounts[index].walking += 1;
+        self.walking += 1;
         self.destinations[index].as_mut().expect("it was just found").count_body(radius, true);
     }
 
+    pub fn stop_walking(&mut self, index: usize) {
+        self.accounts[index].walking -= 1;
+        self.walking -= 1;
+    }
+
+    /// Unbinds a unit that no longer counts as walking there.
     pub fn leave(&mut self, index: usize, radius: f32) {
-        let (key, members) = &mut self.members[index];
-        *members -= 1;
-        if *members == 0 {
-            self.by_key.remove(key);
+        let account = &mut self.accounts[index];
+        account.members -= 1;
+        if account.members == 0 {
+            self.by_key.remove(&account.key);
             self.destinations[index] = None;
             self.free.push(index);
+            self.rerouting.take_if(|_| self.turn == index);
         } else if let Some(destination) = &mut self.destinations[index] {
             destination.count_body(radius, false);
         }
@@ -66,14 +110,28 @@ impl Navigation {
 
     /// Does one tick's share of the planning.
     pub fn advance(&mut self, map: &Map) {
-        self.work(map, VISITS_PER_TICK);
+        self.build_new_fields(map, VISITS_PER_TICK);
+        if let Some(Some(destination)) = self.rerouted.take().map(|to| &mut self.destinations[to]) {
+            destination.is_rerouted = false;
+        }
+        self.reroute(map, FEWEST_VISITS + self.walking / UNITS_PER_VISIT);
     }
 
     pub fn finish(&mut self, map: &Map) {
-        self.work(map, usize::MAX);
+        self.build_new_fields(map, usize::MAX);
     }
 
-    fn work(&mut self, map: &Map, mut visits: usize) {
+    /// Takes a sample of where the crowd is held up, if one is due after this tick.
+    pub fn watch_traffic(&mut self, map: &Map, crowd: &Crowd, ticks: u64, tick: f32) {
+        let is_due = (ticks + 1).is_multiple_of(((SAMPLE_EVERY / tick) as u64).max(1));
+        if is_due && self.walking > 0 && (self.traffic.is_some() || crowd.is_held_up()) {
+            let traffic =
+                self.traffic.get_or_insert_with(|| Traffic::new(map, crowd.mean_radius()));
+            traffic.sample(map, crowd);
+        }
+    }
+
+    fn build_new_fields(&mut self, map: &Map, mut visits: usize) {
         while let Some(&index) = self.unfinished.front() {
             if let Some(destination) = &mut self.destinations[index] {
                 visits = destination.field.run(map, visits, i64::MAX);
@@ -84,6 +142,31 @@ impl Navigation {
                 destination.update_gathering(map);
             }
             self.unfinished.pop_front();
+        }
+    }
+
+    /// Gives the destinations new fields over the traffic, one after another.
+    fn reroute(&mut self, map: &Map, visits: usize) {
+        let Some(traffic) = &self.traffic else { return };
+        if self.rerouting.is_none() {
+            let count = self.accounts.len();
+            let is_outdated = |&index: &usize| {
+                let Account { walking, traffic_version, .. } = self.accounts[index];
+                walking > 0 && traffic_version != traffic.version && self.get(index).is_ready
+            };
+            let Some(next) = (1..=count).map(|n| (self.turn + n) % count).find(is_outdated) else {
+                return;
+            };
+            self.turn = next;
+            self.accounts[next].traffic_version = traffic.version;
+            self.rerouting = Some(self.get(next).start_field(&traffic.map));
+        }
+        self.rerouting.iter_mut().for_each(|field| _ = field.run(&traffic.map, visits, i64::MAX));
+        if let Some(field) = self.rerouting.take_if(|field| field.is_complete()) {
+            let destination =
+                self.destinations[self.turn].as_mut().expect("leaving drops the field");
+            destination.reroute(map, field);
+            self.rerouted = Some(self.turn);
         }
     }
 }

@@ -70,7 +70,7 @@ impl Simulation {
             let (destination, is_cut_off) = self.route(approach, region, goal);
 
             self.navigation.join(destination, radius_in_cells);
-            left.extend(self.crowd.destination(index).map(|old| (old, radius_in_cells)));
+            left.extend(self.stop_walking(index).map(|old| (old, radius_in_cells)));
             self.crowd.send(index, destination);
             let slot = self.crowd.slot(index);
             self.roster.set_state(slot, UnitState::Walking);

@@ -21,16 +21,11 @@ pub(super) struct Roster {
     free_slots: Vec<u32>,
     /// Each slot's index in the crowd. Every sort changes them, so they are found only on demand.
     indices: OnceLock<Vec<u32>>,
-    walking: usize,
 }
 
 impl Roster {
     pub fn len(&self) -> usize {
         self.records.len() - self.free_slots.len()
-    }
-
-    pub fn walking(&self) -> usize {
-        self.walking
     }
 
     pub fn reserve(&mut self, more: usize) {
@@ -49,7 +44,6 @@ impl Roster {
     }
 
     pub fn strike(&mut self, slot: u32) {
-        self.set_state(slot, UnitState::Idle);
         let record = &mut self.records[slot as usize];
         record.generation = record.generation.wrapping_add(1);
         self.free_slots.push(slot);
@@ -64,9 +58,7 @@ impl Roster {
     }
 
     pub fn set_state(&mut self, slot: u32, state: UnitState) {
-        let old = std::mem::replace(&mut self.records[slot as usize].state, state);
-        self.walking += usize::from(state == UnitState::Walking);
-        self.walking -= usize::from(old == UnitState::Walking);
+        self.records[slot as usize].state = state;
     }
 
     pub fn set_cut_off(&mut self, slot: u32, is_cut_off: bool) {

@@ -46,11 +46,20 @@ impl Simulation {
     }
 
     pub(super) fn remove_at(&mut self, index: usize) {
-        if let Some(destination) = self.crowd.destination(index) {
+        if let Some(destination) = self.stop_walking(index) {
             self.navigation.leave(destination, self.crowd.body(index).radius / QUANTA_PER_CELL);
         }
         self.roster.strike(self.crowd.slot(index));
         self.crowd.remove(index);
+    }
+
+    /// Counts a unit out of those who walk, and returns the destination that it is bound to.
+    pub(super) fn stop_walking(&mut self, index: usize) -> Option<usize> {
+        let destination = self.crowd.destination(index)?;
+        if self.crowd.rest(index) {
+            self.navigation.stop_walking(destination);
+        }
+        Some(destination)
     }
 
     pub(crate) fn check_radius(&self, radius: f32) -> Result<(), SimulationError> {

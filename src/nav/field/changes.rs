@@ -1,6 +1,7 @@
 //! Which cells of a tile have changed.
 
-use super::plane::{AROUND, SIDE, border_cell, set_bits};
+use super::plane::{AROUND, SIDE, border_cell};
+use crate::simd::set_bits;
 
 /// The rows and the columns, halo included, that hold a changed cell. Line `n` is bit `n + 1`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -29,16 +29,6 @@ pub(super) fn border_cell(towards: usize, k: i32) -> (i32, i32) {
     (place(AROUND[towards].0), place(AROUND[towards].1))
 }
 
-/// The indices of the set bits, lowest first.
-#[inline(always)]
-pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = i32> {
-    std::iter::from_fn(move || {
-        let index = (bits != 0).then(|| bits.trailing_zeros() as i32);
-        bits &= bits.wrapping_sub(1);
-        index
-    })
-}
-
 /// One value for each cell of a tile and its halo.
 #[derive(Clone)]
 #[repr(align(32))]

@@ -8,11 +8,11 @@ use fearless_simd::{i32x8, prelude::*, u32x8};
 
 use super::changes::Lines;
 use super::cost::Cost;
-use super::plane::{LEN, Plane, SIDE, STRIDE, at, set_bits};
+use super::plane::{LEN, Plane, SIDE, STRIDE, at};
 use super::stencil::{Stencil, any_angle_lanes};
 use super::terrain::Weights;
 use crate::nav::Metric;
-use crate::simd::LANES;
+use crate::simd::{LANES, set_bits};
 
 /// Vectors in a line.
 const BLOCKS: usize = SIDE as usize / LANES;

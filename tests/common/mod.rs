@@ -1,0 +1,51 @@
+//! What the test programs share.
+
+#![allow(dead_code, reason = "each test program uses a part")]
+
+pub mod checker;
+pub mod oracle;
+
+use std::path::PathBuf;
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use throng::{Cell, CellRect, Map};
+
+pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+/// The folder of Moving AI benchmark maps, for the tests that are ignored without it.
+pub fn benchmark_maps() -> PathBuf {
+    std::env::var_os("THRONG_MAPS").expect("THRONG_MAPS names the folder of maps").into()
+}
+
+pub fn random_cell(map: &Map, rng: &mut Xoshiro256PlusPlus) -> Cell {
+    Cell::new(rng.random_range(0..map.width()) as i32, rng.random_range(0..map.height()) as i32)
+}
+
+/// A map of any size up to `longest_side`: open or cluttered, with blocks or not, weighted or not.
+pub fn random_map(seed: u64, longest_side: u32) -> (Map, Xoshiro256PlusPlus) {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let (width, height) = (rng.random_range(1..=longest_side), rng.random_range(1..=longest_side));
+    let clutter = [0.0, 0.01, 0.1, 0.3][rng.random_range(0..4)];
+    let costliest = [1, 1, 1, 4, 255][rng.random_range(0..5)];
+    let is_speckled = rng.random_bool(0.5);
+    let mut cost = |_| match (rng.random_bool(clutter), is_speckled) {
+        (true, _) => Map::WALL,
+        (_, true) => rng.random_range(1..=costliest),
+        (_, false) => Map::OPEN,
+    };
+    let mut map =
+        Map::from_costs(width, height, (0..width * height).map(&mut cost).collect()).unwrap();
+    for _ in 0..rng.random_range(0..12) {
+        let corner = random_cell(&map, &mut rng);
+        let far = corner.offset(
+            rng.random_range(0..=width / 3) as i32,
+            rng.random_range(0..=height / 3) as i32,
+        );
+        let cost = if rng.random() { Map::WALL } else { rng.random_range(1..=costliest) };
+        map.fill(CellRect::new(corner, far), cost);
+    }
+    (map, rng)
+}
