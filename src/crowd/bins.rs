@@ -4,6 +4,9 @@
 //! bins. A unit's key numbers its bin in reading order. Only the keys are stored, so empty ground
 //! costs nothing.
 //!
+//! The sort is not repeated on every tick. Between sorts a unit may overlook another at the edge of
+//! its sight, but never one that it could touch.
+//!
 //! Eight consecutive units form a packet, and meet their neighbours in step: the packet is compared
 //! lane by lane with the eight units from some index on, then with those from the next index.
 
@@ -63,6 +66,9 @@ impl Bins {
     }
 }
 
+/// The indices at which a packet meets all of its neighbours, each once and in order.
+pub(super) type Neighbourhood = [Range<u32>; 4];
+
 /// Walks along the strips above, at and below a run of packets.
 pub(super) struct Sweep<'a> {
     bins: Bins,
@@ -90,10 +96,9 @@ impl<'a> Sweep<'a> {
         [before - strip, after - strip, before, after, before + strip, after + strip]
     }
 
-    /// The indices at which the packet at `packet` meets all its neighbours, each once and in order.
     /// Packets must be asked for in order.
     #[inline(always)]
-    pub fn neighbours<S: Simd>(&mut self, simd: S, packet: usize) -> [Range<usize>; 4] {
+    pub fn neighbours<S: Simd>(&mut self, simd: S, packet: usize) -> Neighbourhood {
         let own = ints(simd, self.keys, packet).min(self.keys[self.end - 1]);
         let margins = Self::margins(self.bins);
         for strip in 0..3 {
@@ -101,7 +106,8 @@ impl<'a> Sweep<'a> {
             self.bounds[start] = self.advance::<S, true>(self.bounds[start], own + margins[start]);
             self.bounds[end] = self.advance::<S, false>(self.bounds[end], own + margins[end]);
         }
-        let [above, above_end, level, level_end, below, below_end] = self.bounds;
+        let [above, above_end, level, level_end, below, below_end] = self.bounds.map(|i| i as u32);
+        let packet = packet as u32;
         let above_end = above_end.min(packet);
         [
             above..above_end,

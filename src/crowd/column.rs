@@ -47,22 +47,20 @@ impl<T: Copy + Send + Sync> Column<T> {
         self.values[FIRST..end].par_chunks_mut(CHUNK)
     }
 
-    /// Puts the unit at `order[i]` in the `i`th place. The old values end up in `spare`.
-    pub fn permute(&mut self, order: &[u32], spare: &mut Self) {
-        let filler = std::mem::replace(&mut spare.filler, self.filler);
-        spare.resize(order.len());
-        for_each_chunk((spare.chunks(), order.par_chunks(CHUNK)), |_, (sorted, order)| {
+    /// Takes the value at `order[i]` in `source` as the `i`th.
+    pub fn gather(&mut self, source: &[T], order: &[u32]) {
+        self.resize(order.len());
+        for_each_chunk((self.chunks(), order.par_chunks(CHUNK)), move |_, (sorted, order)| {
             for (sorted, &index) in sorted.iter_mut().zip(order) {
-                *sorted = self.values[index as usize];
+                *sorted = source[index as usize];
             }
         });
-        self.exchange(spare);
-        spare.filler = filler;
     }
 
-    /// Swaps the values, but not the fillers that later resizes use.
-    pub fn exchange(&mut self, other: &mut Self) {
-        std::mem::swap(&mut self.values, &mut other.values);
+    /// Puts the unit at `order[i]` in the `i`th place. The old values end up in `spare`.
+    pub fn permute(&mut self, order: &[u32], spare: &mut Self) {
+        std::mem::swap(&mut self.values, &mut spare.values);
+        self.gather(spare, order);
     }
 }
 

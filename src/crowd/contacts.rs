@@ -1,16 +1,18 @@
 //! Keeps bodies apart.
 //!
-//! Two rounds push apart the units whose planned steps would overlap them. That is usually enough,
-//! but promises nothing in a crush. So each unit last shortens its step until it closes at most half
-//! of the gap to any neighbour's hard core. The neighbour does the same, and the cores never meet.
+//! Units whose planned steps would overlap them are pushed apart. That is usually enough, but
+//! promises nothing in a crush. So each unit last shortens its step until it closes at most half of
+//! the gap to any neighbour's hard core. The neighbour does the same, and the cores never meet.
 
-use fearless_simd::{f32x8, i32x8, prelude::*};
+use fearless_simd::{f32x8, i32x16, mask32x8, prelude::*};
+use glam::Vec2;
 
-use super::column::{Column, Xy, floats, ints};
+use super::bins::Neighbourhood;
+use super::column::{Xy, floats, ints};
 use super::gait::TOP_SPEED;
 use super::units::{LAST_RANK, notice};
 use super::walls::Walls;
-use crate::nav::lanes::Vec2x8;
+use crate::nav::lanes::{Vec2x8, only};
 use crate::simd::LANES;
 
 /// The hard core's share of a radius. Overlap stays below the remaining 8%.
@@ -21,68 +23,83 @@ const PLACED_OVERLAPPING: f32 = 0.9;
 const SLACK: f32 = 0.01;
 /// The share of an overlap that the unit with the right of way undoes. The other undoes the rest.
 const SHARE_WITH_WAY: f32 = 0.2;
+/// A unit is beside another within this many times the sum of their radii.
+const BESIDE: f32 = 1.25;
+/// A unit is pressed when one with the right of way is nearer than this share of their radii. It
+/// then retreats at this share of its speed, so that no arch of bodies can stand in a doorway.
+const PRESSED: f32 = 0.94;
+const RETREAT: f32 = 0.2;
 /// Quanta that cover the rounding of a step to whole quanta.
 const ROUNDING: f32 = 2.0;
 
 /// For each packet of a chunk, the indices at which one of its units may touch another.
 #[derive(Clone, Debug, Default)]
 pub(super) struct ContactList {
-    others: Vec<u32>,
-    /// Where each packet's entries end.
-    ends: Vec<u32>,
-}
-
-/// The entries of one packet, while they are written.
-pub(super) struct OpenList<'a> {
-    room: &'a mut [u32],
-    ends: &'a mut Vec<u32>,
-    len: usize,
+    others: Vec<i32>,
+    /// Where each packet's entries start, and where the last one's end.
+    starts: Vec<u32>,
 }
 
 impl ContactList {
     pub fn clear(&mut self) {
-        self.ends.clear();
+        self.starts.clear();
+        self.starts.push(0);
     }
 
+    /// Lists all of the next packet's neighbours, for the caller to narrow down.
     #[inline(always)]
-    pub fn open(&mut self, at_most: usize) -> OpenList<'_> {
-        let len = self.ends.last().map_or(0, |&end| end as usize);
-        if self.others.len() < len + at_most {
-            let wanted = (len + at_most) * 5 / 4;
-            self.others.reserve_exact(wanted - self.others.len());
-            self.others.resize(wanted, 0);
+    pub fn open<S: Simd>(&mut self, simd: S, ranges: &Neighbourhood) -> &mut [i32] {
+        // Writing this many, needed or not, makes most ranges one step with no branch to miss.
+        const AT_ONCE: usize = 16;
+        let start = self.end();
+        let needed = start + ranges.iter().map(ExactSizeIterator::len).sum::<usize>() + AT_ONCE;
+        if self.others.len() < needed {
+            self.others.reserve_exact(needed * 5 / 4 - self.others.len());
+            self.others.resize(needed * 5 / 4, 0);
         }
-        OpenList { room: &mut self.others, ends: &mut self.ends, len }
+        let counting = i32x16::from_fn(simd, |lane| lane as i32);
+        let mut end = start;
+        for range in ranges {
+            let mut done = 0;
+            loop {
+                let indices = counting + (range.start as i32 + done as i32);
+                indices.store_slice(&mut self.others[end + done..][..AT_ONCE]);
+                done += AT_ONCE;
+                if done >= range.len() {
+                    break;
+                }
+            }
+            end += range.len();
+        }
+        &mut self.others[start..end]
+    }
+
+    /// Keeps the first entries of the open packet.
+    #[inline(always)]
+    pub fn close(&mut self, kept: usize) {
+        self.starts.push((self.end() + kept) as u32);
     }
 
     #[inline(always)]
-    fn of_packet(&self, packet: usize) -> &[u32] {
-        let start = if packet == 0 { 0 } else { self.ends[packet - 1] };
-        &self.others[start as usize..self.ends[packet] as usize]
+    fn end(&self) -> usize {
+        self.starts[self.starts.len() - 1] as usize
+    }
+
+    #[inline(always)]
+    fn of_packet(&self, packet: usize) -> &[i32] {
+        &self.others[self.starts[packet] as usize..self.starts[packet + 1] as usize]
     }
 }
 
-impl OpenList<'_> {
-    /// Writes either way, because the branch could not be predicted.
-    #[inline(always)]
-    pub fn keep_if(&mut self, others: usize, is_kept: bool) {
-        self.room[self.len] = others as u32;
-        self.len += usize::from(is_kept);
-    }
-
-    #[inline(always)]
-    pub fn close(self) {
-        self.ends.push(self.len as u32);
-    }
-}
-
-/// What a round of contacts reads.
+/// What resolving contacts reads.
 pub(super) struct Bodies<'a> {
-    position: Xy<&'a [i32]>,
-    step: Xy<&'a [f32]>,
-    radius: &'a [f32],
-    rank: &'a [i32],
-    speed: &'a [f32],
+    pub walls: Walls<'a>,
+    pub position: Xy<&'a [i32]>,
+    pub heading: Xy<&'a [f32]>,
+    pub step: Xy<&'a [f32]>,
+    pub radius: &'a [f32],
+    pub rank: &'a [i32],
+    pub speed: &'a [f32],
 }
 
 /// Each unit of a packet and one other, at the start of the tick.
@@ -92,99 +109,101 @@ struct Meeting<S: Simd> {
     normal: Vec2x8<S>,
     distance: f32x8<S>,
     radii: f32x8<S>,
+    /// Whether the packet's unit has the right of way.
+    has_way: mask32x8<S>,
 }
 
-/// A limit on a step: it may go `room` along `normal`.
-#[derive(Clone, Copy, Default)]
-struct Fence {
-    normal: [[f32; LANES]; 2],
-    room: [f32; LANES],
-}
-
-impl<'a> Bodies<'a> {
+impl Bodies<'_> {
+    /// Turns a chunk's planned steps into safe ones, in whole quanta.
     #[inline(always)]
-    pub fn new(
-        position: &'a Xy<Column<i32>>,
-        step: &'a Xy<Column<f32>>,
-        radius: &'a [f32],
-        rank: &'a [i32],
-        speed: &'a [f32],
-    ) -> Self {
-        let len = radius.len();
-        let (rank, speed) = (&rank[..len], &speed[..len]);
-        Self { position: position.view(len), step: step.view(len), radius, rank, speed }
-    }
-
-    /// The first round: only pushes.
-    #[inline(always)]
-    pub fn ease<S: Simd>(
+    pub fn resolve<S: Simd>(
         &self,
         simd: S,
         first: usize,
         list: &ContactList,
-        mut out: Xy<&mut [f32]>,
-    ) {
-        for offset in (0..out.x.len()).step_by(LANES) {
-            let packet = first + offset;
-            let mut step = self.step.load(simd, packet);
-            for &others in list.of_packet(offset / LANES) {
-                let meeting = self.meet(simd, packet, others as usize);
-                step = step - self.push(packet, others as usize, meeting);
-            }
-            out.store(offset, step.clamp_length(floats(simd, self.speed, packet) * TOP_SPEED));
-        }
-    }
-
-    /// The second round, and the limits that make each step safe. The steps are whole quanta.
-    #[inline(always)]
-    pub fn finish<S: Simd>(
-        &self,
-        simd: S,
-        first: usize,
-        list: &ContactList,
-        walls: Walls,
         mut out: Xy<&mut [f32]>,
         notices: &mut [i32],
     ) {
         // The fences of most packets fit here. The others are worked out again for each use.
-        let mut fences = [Fence::default(); 48];
+        let mut kept = [Fence { normal: Vec2x8::zero(simd), room: f32x8::splat(simd, 0.0) }; 48];
         for offset in (0..out.x.len()).step_by(LANES) {
             let packet = first + offset;
             let all_others = list.of_packet(offset / LANES);
             let mut step = self.step.load(simd, packet);
-            let mut noticed = ints(simd, notices, offset);
-            for (entry, &others) in all_others.iter().enumerate() {
-                let meeting = self.meet(simd, packet, others as usize);
-                step = step - self.push(packet, others as usize, meeting);
-                let is_beside_resting = ints(simd, self.rank, others as usize).simd_eq(LAST_RANK)
-                    & meeting.distance.simd_lt(meeting.radii * 1.25);
-                noticed |= is_beside_resting.to_vector() & notice::BESIDE_RESTING;
-                if let Some(fence) = fences.get_mut(entry) {
-                    *fence = meeting.fence();
-                }
+            let mut is_pressed = mask32x8::splat(simd, false);
+            for (entry, others) in all_others.iter().map(|&i| i as u32 as usize).enumerate() {
+                let meeting = self.meet(simd, packet, others);
+                step = step - self.push(packet, others, meeting);
+                is_pressed |= !meeting.has_way & meeting.distance.simd_lt(meeting.radii * PRESSED);
+                kept[entry.min(kept.len() - 1)] = meeting.fence();
             }
-            noticed.store_slice(&mut notices[offset..offset + LANES]);
+            let heading = self.heading.load(simd, packet);
+            let retreat =
+                floats(simd, self.speed, packet).min(floats(simd, self.radius, packet)) * RETREAT;
+            step = step - heading * only((step.dot(heading) + retreat).max(0.0), is_pressed);
+            let fences = Fences { bodies: self, packet, all_others, kept: &kept[..kept.len() - 1] };
 
-            let fences = Fences { bodies: self, packet, all_others, kept: &fences };
-            let top_speed = floats(simd, self.speed, packet) * TOP_SPEED;
-            let mut step = fences.slide_along(step).clamp_length(top_speed);
-            let position = self.position.points(simd, packet);
-            walls.confine(position, floats(simd, self.radius, packet), top_speed, &mut step);
-            out.store(offset, fences.stop_short(step));
+            let safe = self.confine(packet, step).trunc();
+            let is_safe = fences.allow(safe);
+            if is_safe.all_true() {
+                out.store(offset, safe);
+            } else {
+                let mended = fences.stop_short(self.confine(packet, fences.slide_along(step)));
+                out.store(offset, safe.or(is_safe, mended));
+            }
+
+            let noticed = ints(simd, notices, offset);
+            if (noticed & notice::NEAR_GATHERING).simd_ne(0).any_true() {
+                let beside = self.is_beside_resting(simd, packet, all_others).to_vector();
+                (noticed | beside & notice::BESIDE_RESTING)
+                    .store_slice(&mut notices[offset..offset + LANES]);
+            }
         }
+    }
+
+    /// Holds a packet's steps to its top speed, and out of walls.
+    #[inline(always)]
+    fn confine<S: Simd>(&self, packet: usize, step: Vec2x8<S>) -> Vec2x8<S> {
+        let simd = step.x.simd;
+        let top_speed = floats(simd, self.speed, packet) * TOP_SPEED;
+        let is_too_fast = step.length_squared().simd_gt(top_speed * top_speed);
+        let mut step = if is_too_fast.any_true() { step.clamp_length(top_speed) } else { step };
+        let position = self.position.points(simd, packet);
+        self.walls.confine(position, floats(simd, self.radius, packet), top_speed, &mut step);
+        step
+    }
+
+    #[inline(always)]
+    fn is_beside_resting<S: Simd>(
+        &self,
+        simd: S,
+        packet: usize,
+        all_others: &[i32],
+    ) -> mask32x8<S> {
+        let mut is_beside = mask32x8::splat(simd, false);
+        for others in all_others.iter().map(|&others| others as usize) {
+            let meeting = self.meet(simd, packet, others);
+            is_beside |= ints(simd, self.rank, others).simd_eq(LAST_RANK)
+                & meeting.distance.simd_lt(meeting.radii * BESIDE);
+        }
+        is_beside
     }
 
     #[inline(always)]
     fn meet<S: Simd>(&self, simd: S, packet: usize, others: usize) -> Meeting<S> {
-        let offset = self.position.seen_from(self.position.points(simd, packet), others);
+        let offset = self.position.seen_from(self.position.points(simd, packet), others)
+            + Vec2x8::splat(simd, nudge(packet, others));
         let distance = offset.length();
-        let mut normal = offset * (f32x8::splat(simd, 1.0) / distance.max(1.0));
-        let is_apart = distance.simd_gt(0.0);
-        if is_apart.any_false() {
-            normal = normal.or(is_apart, parting_direction(simd, packet, others));
-        }
+        let normal = offset * (f32x8::splat(simd, 1.0) / distance);
         let radii = floats(simd, self.radius, packet) + floats(simd, self.radius, others);
-        Meeting { normal, distance, radii }
+        // Between equal ranks, the earlier in the columns has the right of way.
+        let own_rank = ints(simd, self.rank, packet) - i32::from(packet < others);
+        Meeting {
+            normal,
+            distance,
+            radii,
+            has_way: own_rank.simd_lt(ints(simd, self.rank, others)),
+        }
     }
 
     /// Each unit's share of the overlap that the two steps would leave, towards the other.
@@ -194,81 +213,93 @@ impl<'a> Bodies<'a> {
         let approach =
             (self.step.load(simd, packet) - self.step.load(simd, others)).dot(meeting.normal);
         let overlap = (meeting.radii * (1.0 - SLACK) - meeting.distance + approach).max(0.0);
-        let (own_rank, rank) = (ints(simd, self.rank, packet), ints(simd, self.rank, others));
-        // Between equal ranks, the earlier in the columns has the right of way.
-        let has_way = (own_rank - i32::from(packet < others)).simd_lt(rank);
         let share = f32x8::splat(simd, SHARE_WITH_WAY);
-        meeting.normal * (overlap * has_way.select(share, -share + 1.0))
+        meeting.normal * (overlap * meeting.has_way.select(share, -share + 1.0))
     }
 }
 
 impl<S: Simd> Meeting<S> {
     #[inline(always)]
-    fn fence(self) -> Fence {
+    fn fence(self) -> Fence<S> {
         let half_gap = ((self.distance - self.radii * CORE) * 0.5).max(0.0);
         let is_held = self.distance.simd_ge(self.radii * PLACED_OVERLAPPING);
         let room = is_held.select(half_gap, f32x8::splat(half_gap.simd, f32::MAX));
-        Fence { normal: [*self.normal.x, *self.normal.y], room: *room }
+        Fence { normal: self.normal, room }
     }
 }
 
-/// A direction in which units on the very same spot part; the two of a pair get opposite ones.
+/// A fraction of a quantum, which gives units on the very same spot a direction to part in. The
+/// two of a pair get opposite ones.
 #[inline(always)]
-fn parting_direction<S: Simd>(simd: S, packet: usize, others: usize) -> Vec2x8<S> {
-    let pair = i32x8::from_fn(simd, |lane| ((packet + lane) * 31 + (others + lane) * 31) as i32);
-    let scrambled = (pair + packet.abs_diff(others) as i32) * 0x2545_f491;
-    let scrambled = (scrambled ^ scrambled >> 15) * 0x2545_f491;
-    let direction =
-        Vec2x8 { x: (scrambled >> 16 | 1).to_float(), y: (scrambled << 16 >> 16).to_float() };
-    direction.normalize_or_zero() * f32x8::splat(simd, if packet < others { 1.0 } else { -1.0 })
+fn nudge(packet: usize, others: usize) -> Vec2 {
+    const WAYS: [[f32; 2]; 8] = [
+        [0.2, 0.1],
+        [-0.1, 0.2],
+        [0.1, 0.2],
+        [-0.2, 0.1],
+        [-0.2, -0.1],
+        [0.1, -0.2],
+        [-0.1, -0.2],
+        [0.2, -0.1],
+    ];
+    WAYS[(packet.abs_diff(others) + 4 * usize::from(packet < others)) % 8].into()
+}
+
+/// A limit on a step: it may go `room` along `normal`.
+#[derive(Clone, Copy)]
+struct Fence<S: Simd> {
+    normal: Vec2x8<S>,
+    room: f32x8<S>,
 }
 
 /// All the fences round one packet.
-struct Fences<'a> {
+struct Fences<'a, S: Simd> {
     bodies: &'a Bodies<'a>,
     packet: usize,
-    all_others: &'a [u32],
-    kept: &'a [Fence],
+    all_others: &'a [i32],
+    kept: &'a [Fence<S>],
 }
 
-impl Fences<'_> {
+impl<S: Simd> Fences<'_, S> {
     #[inline(always)]
-    fn get<S: Simd>(&self, simd: S, entry: usize) -> (Vec2x8<S>, f32x8<S>) {
-        let Fence { normal: [x, y], room } = match self.kept.get(entry) {
+    fn get(&self, simd: S, entry: usize) -> Fence<S> {
+        match self.kept.get(entry) {
             Some(&fence) => fence,
             None => self.bodies.meet(simd, self.packet, self.all_others[entry] as usize).fence(),
-        };
-        let normal = Vec2x8 { x: f32x8::load_array(simd, x), y: f32x8::load_array(simd, y) };
-        (normal, f32x8::load_array(simd, room))
+        }
+    }
+
+    #[inline(always)]
+    fn allow(&self, step: Vec2x8<S>) -> mask32x8<S> {
+        let mut is_allowed = mask32x8::splat(step.x.simd, true);
+        for entry in 0..self.all_others.len() {
+            let Fence { normal, room } = self.get(step.x.simd, entry);
+            is_allowed &= step.dot(normal).simd_le(room);
+        }
+        is_allowed
     }
 
     /// Takes out of a step what goes through a fence, so that the unit slides along it.
     #[inline(always)]
-    fn slide_along<S: Simd>(&self, mut step: Vec2x8<S>) -> Vec2x8<S> {
+    fn slide_along(&self, mut step: Vec2x8<S>) -> Vec2x8<S> {
         for entry in 0..self.all_others.len() {
-            let (normal, room) = self.get(step.x.simd, entry);
-            step = step - normal * (step.dot(normal) - room + 2.0 * ROUNDING).max(0.0);
+            let Fence { normal, room } = self.get(step.x.simd, entry);
+            step = step - normal * (step.dot(normal) - (room - 2.0 * ROUNDING)).max(0.0);
         }
         step
     }
 
     /// Shortens a step until it passes no fence, and rounds it to whole quanta.
     #[inline(always)]
-    fn stop_short<S: Simd>(&self, step: Vec2x8<S>) -> Vec2x8<S> {
+    fn stop_short(&self, step: Vec2x8<S>) -> Vec2x8<S> {
         let simd = step.x.simd;
         let mut share = f32x8::splat(simd, 1.0);
         for entry in 0..self.all_others.len() {
-            let (normal, room) = self.get(simd, entry);
+            let Fence { normal, room } = self.get(simd, entry);
             let (advance, room) = (step.dot(normal), (room - ROUNDING).max(0.0));
             share = advance.simd_gt(room).select(share.min(room / advance.max(1e-6)), share);
         }
-        let step = Vec2x8 { x: (step.x * share).trunc(), y: (step.y * share).trunc() };
-        let mut is_safe = share.simd_ge(0.0);
-        for entry in 0..self.all_others.len() {
-            let (normal, room) = self.get(simd, entry);
-            is_safe &= step.dot(normal).simd_le(room);
-        }
-        // Adding zero turns -0 into 0, on whose sign vector instruction sets may differ.
-        (step + Vec2x8::zero(simd)).or(is_safe, Vec2x8::zero(simd))
+        let step = (step * share).trunc();
+        step.or(self.allow(step), Vec2x8::zero(simd))
     }
 }

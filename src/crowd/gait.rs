@@ -12,6 +12,8 @@ pub(super) const STANDING_GAP: f32 = 0.15;
 const RESPONSE_TIME: f32 = 0.3;
 /// A fast unit responds sooner: within this many radii of its way.
 const RESPONSE_DISTANCE: f32 = 3.3;
+/// Seconds between two looks ahead: about a person's reaction time.
+const LOOK_EVERY: f32 = 0.2;
 /// No push makes a unit move faster than this many times its speed.
 pub(super) const TOP_SPEED: f32 = 1.3;
 
@@ -24,6 +26,11 @@ pub(super) struct Gait {
 impl Gait {
     pub fn ticks(self, seconds: f32) -> f32 {
         seconds / self.tick
+    }
+
+    /// The ticks in which every unit looks ahead once, and the crowd is sorted at least once.
+    pub fn bar(self) -> u32 {
+        (self.ticks(LOOK_EVERY).round() as u32).max(1)
     }
 
     /// The gap to the unit ahead at which a unit walks at full speed.
@@ -39,15 +46,9 @@ impl Gait {
         (speed * (2.0 * TOP_SPEED)).max(radius * (2.0 * STANDING_GAP))
     }
 
-    /// The widest gap across which a unit heeds another.
-    #[inline(always)]
-    pub fn sight_gap<S: Simd>(self, radius: f32x8<S>, speed: f32x8<S>) -> f32x8<S> {
-        self.free_gap(radius, speed).max(self.contact_gap(radius, speed))
-    }
-
     /// The share of the change to its wished velocity that a unit makes in one tick.
     #[inline(always)]
-    pub fn agility<S: Simd>(self, per_radius: f32x8<S>, speed: f32x8<S>) -> f32x8<S> {
-        (speed * per_radius * (1.0 / RESPONSE_DISTANCE)).max(self.tick / RESPONSE_TIME).min(1.0)
+    pub fn agility<S: Simd>(self, radius: f32x8<S>, speed: f32x8<S>) -> f32x8<S> {
+        (speed / (radius * RESPONSE_DISTANCE).max(1.0)).max(self.tick / RESPONSE_TIME).min(1.0)
     }
 }

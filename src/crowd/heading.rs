@@ -3,11 +3,11 @@
 use fearless_simd::{f32x8, i32x8, prelude::*};
 use glam::Vec2;
 
-use super::column::{Xy, floats, ints};
+use super::column::{CHUNK, Xy, floats, ints};
 use super::fixed::{self, CELL, CELL_BITS, QUANTA_PER_CELL};
 use super::units::{LAST_RANK, RESTING, Units, notice};
 use crate::map::{Cell, CellRect, Map, sight};
-use crate::nav::field::Probes;
+use crate::nav::field::{Places, Probes};
 use crate::nav::lanes::Vec2x8;
 use crate::nav::{Destination, OnArrival};
 use crate::simd::{LANES, set_bits};
@@ -33,6 +33,18 @@ pub(super) struct Headings<'a> {
     pub notices: &'a mut [i32],
 }
 
+/// What the walking units of a packet learn from their destinations.
+#[derive(Clone, Copy)]
+struct Reading {
+    probes: Probes,
+    gathering_cost: [f32; LANES],
+    rerouted: [i32; LANES],
+}
+
+impl Reading {
+    const NONE: Self = Self { probes: Probes::EMPTY, gathering_cost: [-1.0; _], rerouted: [0; _] };
+}
+
 /// One unit's answer.
 struct Bearing {
     heading: Vec2,
@@ -43,12 +55,19 @@ struct Bearing {
 impl Guide<'_> {
     #[inline(always)]
     pub fn find_headings<S: Simd>(&self, simd: S, first: usize, mut out: Headings) {
-        for offset in (0..out.rank.len()).step_by(LANES) {
+        // Reading the fields comes first, in a loop of its own, so that its cache misses overlap.
+        let mut readings = [Reading::NONE; CHUNK / LANES];
+        let readings = &mut readings[..out.rank.len() / LANES];
+        for (packet, reading) in (first..).step_by(LANES).zip(readings.iter_mut()) {
+            self.read(simd, packet, reading);
+        }
+        for (offset, &Reading { ref probes, gathering_cost, rerouted }) in
+            (0..).step_by(LANES).zip(&*readings)
+        {
             let packet = first + offset;
-            let (probes, gathering_cost, rerouted) = self.probe(packet);
             let position = self.units.position.points(simd, packet);
             let from_centre = Vec2x8 { x: from_centre(position.x), y: from_centre(position.y) };
-            let arrow = probes.arrows(simd);
+            let arrow = probes.arrows(from_centre);
             let cell_cost = f32x8::load_array(simd, probes.costs);
 
             let mut heading = probes.blend(simd, from_centre);
@@ -83,27 +102,22 @@ impl Guide<'_> {
         }
     }
 
-    /// Reads the field round each walking unit of a packet, and what its destination tells it.
     #[inline(always)]
-    fn probe(&self, packet: usize) -> (Probes, [f32; LANES], [i32; LANES]) {
-        let units = self.units;
-        let [x, y, idle, destination] =
-            [&units.position.x, &units.position.y, &units.idle, &units.destination]
-                .map(|column| &column[packet..packet + LANES]);
-        let (mut probes, mut gathering_cost, mut rerouted) =
-            (Probes::EMPTY, [-1.0; LANES], [0; LANES]);
-        for lane in 0..LANES {
-            if idle[lane] != RESTING
-                && let Some(Some(destination)) = self.destinations.get(destination[lane] as usize)
+    fn read<S: Simd>(&self, simd: S, packet: usize, reading: &mut Reading) {
+        let position = self.units.position.points(simd, packet);
+        let to_half_cells = CELL_BITS as u32 - 1;
+        let places = Places::new(position.x >> to_half_cells, position.y >> to_half_cells);
+        let is_resting = ints(simd, &self.units.idle, packet).simd_eq(RESTING);
+        let destinations = *(ints(simd, &self.units.destination, packet) | is_resting.to_vector());
+        for (lane, destination) in destinations.into_iter().enumerate() {
+            if let Some(Some(destination)) = self.destinations.get(destination as u32 as usize)
                 && destination.is_ready
             {
-                let (half_x, half_y) = (x[lane] >> (CELL_BITS - 1), y[lane] >> (CELL_BITS - 1));
-                destination.field.probe(&mut probes, lane, half_x, half_y);
-                gathering_cost[lane] = destination.gathering_cost;
-                rerouted[lane] = i32::from(destination.is_rerouted) * notice::REROUTED;
+                destination.field.probe(&mut reading.probes, lane, &places);
+                reading.gathering_cost[lane] = destination.gathering_cost;
+                reading.rerouted[lane] = i32::from(destination.is_rerouted) * notice::REROUTED;
             }
         }
-        (probes, gathering_cost, rerouted)
     }
 
     /// The bearing of a unit that is near its goal, off its field, or fast.

@@ -7,9 +7,11 @@ mod arrival;
 mod bins;
 mod column;
 mod contacts;
+mod extremes;
 pub(crate) mod fixed;
 mod gait;
 mod heading;
+mod sidestep;
 mod sort;
 mod steering;
 mod units;
@@ -17,7 +19,7 @@ mod walls;
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use fearless_simd::{Level, dispatch, prelude::*};
 use glam::{IVec2, Vec2};
 use rayon::prelude::*;
 
@@ -25,9 +27,10 @@ use crate::map::Map;
 use crate::nav::Destination;
 use crate::simd::{LANES, SimdLevel, set_bits};
 use arrival::{Outcome, Progress, Tally};
-use bins::Bins;
+use bins::{Bins, Neighbourhood, Sweep};
 use column::{CHUNK, FEWEST_UNITS_TO_SHARE, FIRST, floats, for_each_chunk, ints};
 use contacts::{Bodies, ContactList};
+use extremes::Extremes;
 use gait::Gait;
 use heading::{Guide, Headings};
 use sort::Sorter;
@@ -46,8 +49,11 @@ pub(crate) struct Crowd {
     /// How many units, from the first, are in the order of their keys.
     sorted: usize,
     bins: Bins,
-    largest_radius: f32,
-    widest_gap: f32,
+    extremes: Extremes,
+    /// For each packet, as of the last sort.
+    neighbourhoods: Vec<Neighbourhood>,
+    /// The tick's place in the [`Gait::bar`].
+    beat: u32,
     sorter: Sorter,
     scratch: Scratch,
     contacts: Vec<ContactList>,
@@ -57,7 +63,15 @@ pub(crate) struct Crowd {
 /// The phases of a tick.
 impl Crowd {
     pub fn sort_into_bins(&mut self) {
-        let bins = Bins::new(self.world, 2.0 * self.largest_radius + self.widest_gap);
+        let has_newcomers = self.sorted < self.units.count;
+        if has_newcomers || self.beat.is_multiple_of(self.extremes.ticks_a_sort_lasts()) {
+            self.sort();
+            self.find_neighbourhoods();
+        }
+    }
+
+    fn sort(&mut self) {
+        let bins = Bins::new(self.world, self.extremes.sight());
         if std::mem::replace(&mut self.bins, bins) != bins {
             self.sorted = 0;
         }
@@ -75,18 +89,29 @@ impl Crowd {
         let old_keys = &units.key[FIRST..FIRST + self.sorted];
         let order = self.sorter.sort(bins, old_keys, &keys[FIRST..FIRST + units.count]);
 
-        units.key.exchange(keys);
+        units.key.gather(keys, order);
+        units.key[..FIRST].fill(i32::MIN);
         let (ints, floats) = units.columns();
         ints.into_iter().for_each(|column| column.permute(order, keys));
         floats.into_iter().for_each(|column| column.permute(order, &mut scratch.heading.x));
         (units.count, self.sorted) = (order.len(), order.len());
-        units.key[..FIRST].fill(i32::MIN);
 
-        let (ints, floats) = scratch.columns();
-        ints.into_iter().for_each(|column| column.resize(units.count));
-        floats.into_iter().for_each(|column| column.resize(units.count));
+        scratch.resize(units.count);
         self.contacts.resize_with(units.count.div_ceil(CHUNK), ContactList::default);
         self.tallies.resize_with(units.count.div_ceil(CHUNK), Tally::default);
+    }
+
+    fn find_neighbourhoods(&mut self) {
+        let Units { key, count, .. } = &self.units;
+        self.neighbourhoods.resize(count.div_ceil(LANES), Neighbourhood::default());
+        for_each_chunk(self.neighbourhoods.par_chunks_mut(CHUNK / LANES), |first, out| {
+            dispatch!(self.simd, simd => {
+                let mut sweep = Sweep::from(first, self.bins, key, *count);
+                for (packet, out) in (first..).step_by(LANES).zip(out) {
+                    *out = sweep.neighbours(simd, packet);
+                }
+            });
+        });
     }
 
     pub fn find_headings(&mut self, map: &Map, destinations: &[Option<Destination>]) {
@@ -101,14 +126,16 @@ impl Crowd {
 
     pub fn steer(&mut self) {
         let Self { units, scratch, contacts, .. } = self;
-        let chunks = (units.facing.chunks(), scratch.planned.chunks(), contacts.par_iter_mut());
-        for_each_chunk(chunks, |first, (facing, step, contacts)| {
+        let chunks = (units.sidestep.chunks(), scratch.planned.chunks(), contacts.par_iter_mut());
+        for_each_chunk(chunks, |first, (sidestep, step, contacts)| {
             dispatch!(self.simd, simd => {
                 let len = units.key.len();
                 let surroundings = Surroundings {
                     gait: self.gait,
+                    beat: self.beat,
+                    beats: self.gait.bar(),
                     bins: self.bins,
-                    count: units.count,
+                    neighbourhoods: &self.neighbourhoods,
                     key: &units.key,
                     position: units.position.view(len),
                     velocity: units.velocity.view(len),
@@ -118,26 +145,28 @@ impl Crowd {
                     heading: scratch.heading.view(len),
                     notices: &scratch.notices[..len],
                 };
-                surroundings.steer(simd, first, Plans { facing, step, contacts });
+                surroundings.steer(simd, first, Plans { sidestep, step, contacts });
             });
         });
     }
 
     pub fn resolve_contacts(&mut self, map: &Map) {
         let Self { units, contacts, .. } = self;
-        let Scratch { rank, notices, planned, eased, .. } = &mut self.scratch;
-        let Units { position, radius, speed, velocity, .. } = units;
-        for_each_chunk((eased.chunks(), contacts.par_iter()), |first, (out, list)| {
-            dispatch!(self.simd, simd => {
-                Bodies::new(position, planned, radius, rank, speed).ease(simd, first, list, out);
-            });
-        });
-        let walls = Walls(map.walkable());
-        let chunks = (velocity.chunks(), notices.chunks(), contacts.par_iter());
+        let Scratch { heading, rank, notices, planned } = &mut self.scratch;
+        let chunks = (units.velocity.chunks(), notices.chunks(), contacts.par_iter());
         for_each_chunk(chunks, |first, (out, notices, list)| {
             dispatch!(self.simd, simd => {
-                let bodies = Bodies::new(position, eased, radius, rank, speed);
-                bodies.finish(simd, first, list, walls, out, notices);
+                let len = units.key.len();
+                let bodies = Bodies {
+                    walls: Walls(map.walkable()),
+                    position: units.position.view(len),
+                    heading: heading.view(len),
+                    step: planned.view(len),
+                    radius: &units.radius[..len],
+                    rank: &rank[..len],
+                    speed: &units.speed[..len],
+                };
+                bodies.resolve(simd, first, list, out, notices);
             });
         });
     }
@@ -159,6 +188,7 @@ impl Crowd {
             let out = Progress { position, best_cost, idle, tally };
             dispatch!(self.simd, simd => outcome.apply(simd, first, out));
         });
+        self.beat = (self.beat + 1) % self.gait.bar();
         arrivals.clear();
         arrivals.extend(tallies.iter().flat_map(|tally| &tally.arrivals).map(|&i| i as usize));
     }
@@ -168,16 +198,17 @@ impl Crowd {
 impl Crowd {
     pub fn new(map: &Map, tick: f32, simd: SimdLevel) -> Self {
         let world = IVec2::new(map.width() as i32, map.height() as i32) * fixed::CELL;
-        let widest_gap = fixed::QUANTA_PER_CELL / 64.0;
+
         Self {
             simd: simd.0,
             gait: Gait { tick },
             world,
             units: Units::new(),
             sorted: 0,
-            bins: Bins::new(world, widest_gap),
-            largest_radius: 0.0,
-            widest_gap,
+            bins: Bins::new(world, Extremes::default().sight()),
+            extremes: Extremes::default(),
+            neighbourhoods: Vec::new(),
+            beat: 0,
             sorter: Sorter::default(),
             scratch: Scratch::new(),
             contacts: Vec::new(),
@@ -195,10 +226,7 @@ impl Crowd {
         let first = self.units.extend(bodies);
         let Units { radius, speed, count, .. } = &self.units;
         dispatch!(self.simd, simd => for packet in (first..FIRST + count).step_by(LANES) {
-            let radius: f32x8<_> = floats(simd, radius, packet);
-            let gap = self.gait.sight_gap(radius, floats(simd, speed, packet));
-            self.largest_radius = self.largest_radius.max(radius.reduce_max());
-            self.widest_gap = self.widest_gap.max(gap.reduce_max());
+            self.extremes.include(self.gait, floats(simd, radius, packet), floats(simd, speed, packet));
         });
         first..FIRST + count
     }
@@ -226,10 +254,6 @@ impl Crowd {
         self.units.velocity_of(index)
     }
 
-    pub fn facing(&self, index: usize) -> Vec2 {
-        Vec2::new(self.units.facing.x[index], self.units.facing.y[index])
-    }
-
     /// The destination that the unit was last sent to.
     pub fn destination(&self, index: usize) -> Option<usize> {
         self.units.destination[index].try_into().ok()
@@ -246,7 +270,7 @@ impl Crowd {
     }
 
     pub fn remove(&mut self, index: usize) {
-        self.units.slot[index] = -1;
+        self.units.vacate(index);
     }
 
     /// The seconds for which no walking unit has come nearer to its goal.
@@ -286,14 +310,13 @@ impl Crowd {
 
     /// Feeds all of the units' lasting state to `mix`.
     pub fn hash(&self, mut mix: impl FnMut(u32)) {
-        let Units { position, velocity, facing, radius, speed, best_cost, .. } = &self.units;
+        let Units { position, velocity, sidestep, radius, speed, best_cost, .. } = &self.units;
         let Units { slot, destination, idle, .. } = &self.units;
         for (index, _) in self.members() {
             for column in [&position.x, &position.y, slot, destination, idle] {
                 mix(column[index] as u32);
             }
-            for column in [&velocity.x, &velocity.y, &facing.x, &facing.y, radius, speed, best_cost]
-            {
+            for column in [&velocity.x, &velocity.y, sidestep, radius, speed, best_cost] {
                 mix((column[index] + 0.0).to_bits());
             }
         }

@@ -37,8 +37,8 @@ pub(super) struct Units {
     pub position: Xy<Column<i32>>,
     /// The last tick's move.
     pub velocity: Xy<Column<f32>>,
-    /// Where the unit means to go: its heading, bent round those in its way.
-    pub facing: Xy<Column<f32>>,
+    /// The tangent of its turn to the right of its heading, to get round those in its way.
+    pub sidestep: Column<f32>,
     pub radius: Column<f32>,
     pub speed: Column<f32>,
     /// The owner's number for the unit; negative once it is removed.
@@ -59,9 +59,8 @@ pub(super) struct Scratch {
     /// The bits of the cost to the goal. A lower rank has the right of way.
     pub rank: Column<i32>,
     pub notices: Column<i32>,
-    /// The move that the unit plans, and the same after one round of contacts.
+    /// The move that the unit plans.
     pub planned: Xy<Column<f32>>,
-    pub eased: Xy<Column<f32>>,
 }
 
 /// A unit as it enters the crowd.
@@ -79,7 +78,7 @@ impl Units {
             key: Column::filled_with(GONE),
             position: Xy::filled_with(FAR_AWAY),
             velocity: Xy::filled_with(0.0),
-            facing: Xy::filled_with(0.0),
+            sidestep: Column::filled_with(0.0),
             radius: Column::filled_with(0.0),
             speed: Column::filled_with(0.0),
             slot: Column::filled_with(0),
@@ -89,20 +88,13 @@ impl Units {
         }
     }
 
-    pub fn columns(&mut self) -> ([&mut Column<i32>; 6], [&mut Column<f32>; 7]) {
-        let Self { key, position, velocity, facing, radius, speed, slot, .. } = self;
-        let (destination, idle) = (&mut self.destination, &mut self.idle);
+    /// All but the keys.
+    pub fn columns(&mut self) -> ([&mut Column<i32>; 5], [&mut Column<f32>; 6]) {
+        let Self { position, slot, destination, idle, .. } = self;
+        let (Xy { x, y }, best_cost) = (&mut self.velocity, &mut self.best_cost);
         (
-            [key, &mut position.x, &mut position.y, slot, destination, idle],
-            [
-                &mut velocity.x,
-                &mut velocity.y,
-                &mut facing.x,
-                &mut facing.y,
-                radius,
-                speed,
-                &mut self.best_cost,
-            ],
+            [&mut position.x, &mut position.y, slot, destination, idle],
+            [x, y, &mut self.sidestep, &mut self.radius, &mut self.speed, best_cost],
         )
     }
 
@@ -122,6 +114,13 @@ impl Units {
         first
     }
 
+    /// Makes a unit a filler, which the next sort drops.
+    pub fn vacate(&mut self, index: usize) {
+        (self.position.x[index], self.position.y[index]) = (FAR_AWAY, FAR_AWAY);
+        (self.radius[index], self.speed[index]) = (0.0, 0.0);
+        (self.slot[index], self.idle[index]) = (-1, RESTING);
+    }
+
     #[inline(always)]
     pub fn position_of(&self, index: usize) -> IVec2 {
         IVec2::new(self.position.x[index], self.position.y[index])
@@ -139,13 +138,13 @@ impl Scratch {
             rank: Column::filled_with(LAST_RANK),
             notices: Column::filled_with(0),
             planned: Xy::filled_with(0.0),
-            eased: Xy::filled_with(0.0),
         }
     }
 
-    pub fn columns(&mut self) -> ([&mut Column<i32>; 2], [&mut Column<f32>; 6]) {
-        let Self { heading, rank, notices, planned, eased } = self;
-        let (a, b, c) = (heading, planned, eased);
-        ([rank, notices], [&mut a.x, &mut a.y, &mut b.x, &mut b.y, &mut c.x, &mut c.y])
+    pub fn resize(&mut self, count: usize) {
+        let Self { heading, rank, notices, planned } = self;
+        [rank, notices].into_iter().for_each(|column| column.resize(count));
+        let floats = [&mut heading.x, &mut heading.y, &mut planned.x, &mut planned.y];
+        floats.into_iter().for_each(|column| column.resize(count));
     }
 }

@@ -8,9 +8,9 @@ use glam::{IVec2, Vec2};
 
 use super::column::Xy;
 use super::fixed::{self, CELL, CELL_BITS};
-use crate::map::{BitGrid, Cell};
+use crate::map::{BitGrid, Cell, CellRect};
 use crate::nav::lanes::Vec2x8;
-use crate::simd::LANES;
+use crate::simd::{LANES, set_bits};
 
 /// The share of a radius that never enters a wall.
 const CORE: f32 = 0.94;
@@ -34,16 +34,24 @@ impl Walls<'_> {
         let bits = CELL_BITS as u32;
         let (left, right) = ((position.x - reach) >> bits, (position.x + reach) >> bits);
         let (top, bottom) = ((position.y - reach) >> bits, (position.y + reach) >> bits);
-        let mut near_walls = 0_u32;
-        for lane in 0..LANES {
-            let is_clear =
-                self.0.is_small_block_set(left[lane], top[lane], right[lane], bottom[lane]);
-            near_walls |= u32::from(!is_clear) << lane;
+        let all = CellRect {
+            min: Cell::new(left.reduce_min(), top.reduce_min()),
+            max: Cell::new(right.reduce_max(), bottom.reduce_max()),
+        };
+        if self.0.is_small_block_set::<4>(all) {
+            return;
         }
-        near_walls &= radius.simd_gt(0.0).to_bitmask() as u32;
-        while near_walls != 0 {
-            let lane = near_walls.trailing_zeros() as usize;
-            near_walls &= near_walls - 1;
+        let mut near_walls = 0;
+        for lane in 0..LANES {
+            let own = CellRect {
+                min: Cell::new(left[lane], top[lane]),
+                max: Cell::new(right[lane], bottom[lane]),
+            };
+            near_walls |= u64::from(!self.0.is_small_block_set::<2>(own)) << lane;
+        }
+        for lane in
+            set_bits(near_walls & radius.simd_gt(0.0).to_bitmask()).map(|lane| lane as usize)
+        {
             let position = IVec2::new(position.x[lane], position.y[lane]);
             let confined = self.confine_one(position, radius[lane], longest[lane], step.lane(lane));
             step.set_lane(lane, confined);

@@ -1,6 +1,6 @@
 //! One bit per cell, read many cells at a time.
 
-use super::Cell;
+use super::{Cell, CellRect};
 
 /// How many cells one [`BitGrid::window`] shows.
 pub(crate) const WINDOW: i32 = 56;
@@ -59,11 +59,15 @@ impl BitGrid {
         self.window(cell.x, cell.y) & 1 == 1
     }
 
-    /// Whether a block has all its bits set. It may say no for one that is over two cells high.
+    /// Whether a block has all its bits set. The answer is no for one that is wider than a window
+    /// or higher than `ROWS`.
     #[inline(always)]
-    pub fn is_small_block_set(&self, left: i32, top: i32, right: i32, bottom: i32) -> bool {
-        let set = (self.window(left, top) & self.window(left, bottom)).trailing_ones() as i32;
-        (set > right - left) & (bottom - top < 2)
+    pub fn is_small_block_set<const ROWS: i32>(&self, CellRect { min, max }: CellRect) -> bool {
+        let mut set = u64::MAX;
+        for row in 0..ROWS {
+            set &= self.window(min.x, max.y.min(min.y + row));
+        }
+        (set.trailing_ones() as i32 > max.x - min.x) & (max.y - min.y < ROWS)
     }
 
     /// How many columns away the nearest clear bit lies on each side, at most [`WINDOW`].

@@ -71,11 +71,23 @@ impl<S: Simd> Vec2x8<S> {
         self * (longest / self.length().max(1e-12)).min(1.0)
     }
 
+    /// Rounds towards zero. Adding zero turns -0 into 0, on which instruction sets may differ.
+    #[inline(always)]
+    pub fn trunc(self) -> Self {
+        Self { x: self.x.trunc() + 0.0, y: self.y.trunc() + 0.0 }
+    }
+
     /// `self` in the lanes of `keep`, and `other` in the rest.
     #[inline(always)]
     pub fn or(self, keep: mask32x8<S>, other: Self) -> Self {
         Self { x: keep.select(self.x, other.x), y: keep.select(self.y, other.y) }
     }
+}
+
+/// `value` in the lanes of `keep`, and 0 in the rest.
+#[inline(always)]
+pub(crate) fn only<S: Simd>(value: f32x8<S>, keep: mask32x8<S>) -> f32x8<S> {
+    (value.bitcast::<fearless_simd::i32x8<S>>() & keep.to_vector()).bitcast()
 }
 
 impl<S: Simd> Add for Vec2x8<S> {

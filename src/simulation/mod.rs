@@ -57,7 +57,7 @@ impl Simulation {
     /// Advances by one tick.
     pub fn step(&mut self) {
         // From inside the pool, each phase's hand-over costs far less than from outside.
-        if self.crowd.is_worth_sharing() && rayon::current_num_threads() > 1 {
+        if self.crowd.is_worth_sharing() {
             rayon::scope(|_| self.tick());
         } else {
             self.tick();
@@ -175,7 +175,7 @@ impl Simulation {
             id: self.roster.id(slot),
             position: fixed::to_cells(body.position) * self.map.cell_size(),
             velocity: self.crowd.velocity(index) * quantum_a_tick,
-            facing: self.crowd.facing(index).normalize_or_zero(),
+
             radius: body.radius * quantum,
             speed: body.speed * quantum_a_tick,
             state: record.state,

@@ -98,8 +98,7 @@ pub struct Unit {
     pub position: Vec2,
     /// Its move in the last tick, per second.
     pub velocity: Vec2,
-    /// The way it looks, 1 long; zero until it first walks.
-    pub facing: Vec2,
+
     /// The radius of its body.
     pub radius: f32,
     /// The speed at which it walks when nothing is in its way.
@@ -161,9 +160,12 @@ pub(super) fn check_range(
     least: f32,
     most: f32,
 ) -> Result<(), SimulationError> {
-    if (least..=most).contains(&value) {
+    // The limits are products of floats. A value that is one but for their rounding passes.
+    if (least * 0.99999..=most).contains(&value) {
         Ok(())
     } else {
+        let [least, most] =
+            [least, most].map(|limit| format!("{limit:.5e}").parse().unwrap_or(limit));
         Err(SimulationError::OutOfRange { name, value, least, most })
     }
 }

@@ -4,6 +4,7 @@
 
 pub mod checker;
 pub mod oracle;
+pub mod run;
 
 use std::path::PathBuf;
 

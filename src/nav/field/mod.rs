@@ -18,7 +18,7 @@ mod wave;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use fearless_simd::dispatch;
+use fearless_simd::{dispatch, i32x8, prelude::*};
 use glam::Vec2;
 
 use crate::map::{BitGrid, Cell, CellRect, Map};
@@ -28,7 +28,7 @@ use arrows::Signposts;
 pub use options::{Directions, FieldError, FieldGoal, FieldOptions};
 use plain_sight::PlainSight;
 use plane::Tiling;
-pub(crate) use sample::Probes;
+pub(crate) use sample::{Places, Probes};
 use sources::Sources;
 use terrain::Terrain;
 use wave::{AnyWave, Run};
@@ -207,21 +207,21 @@ impl FlowField {
             return Vec2::ZERO;
         }
         let half = Cell::containing(point * 2.0);
-        let mut probes = Probes::EMPTY;
-        self.probe(&mut probes, 0, half.x, half.y);
         let from_centre = point - point.floor() - 0.5;
         dispatch!(self.options.simd.0, simd => {
+            let mut probes = Probes::EMPTY;
+            self.probe(&mut probes, 0, &Places::new(i32x8::splat(simd, half.x), i32x8::splat(simd, half.y)));
             probes.blend(simd, Vec2x8::splat(simd, from_centre)).lane(0)
         })
     }
 
-    /// Fills one lane of `probes` for a position that is measured in half cells.
+    /// Fills one lane of `probes`.
     #[inline(always)]
-    pub(crate) fn probe(&self, probes: &mut Probes, lane: usize, half_x: i32, half_y: i32) {
-        if let Some((tile, _)) = self.tiling.locate(Cell::new(half_x >> 1, half_y >> 1))
+    pub(crate) fn probe(&self, probes: &mut Probes, lane: usize, places: &Places) {
+        if let Some(tile) = self.tiling.index(places.tiles[0][lane], places.tiles[1][lane])
             && let Some(posts) = self.signposts[tile].get().or_else(|| self.erect_signposts(tile))
         {
-            probes.read(lane, posts, half_x, half_y);
+            probes.read(lane, posts, places);
         }
     }
 

@@ -71,8 +71,8 @@ impl Tiling {
     /// The tile that holds `cell`, and the cell's place in it.
     #[inline(always)]
     pub fn locate(self, cell: Cell) -> Option<(usize, (i32, i32))> {
-        let tile = self.index(cell.x.div_euclid(SIDE), cell.y.div_euclid(SIDE))?;
-        Some((tile, (cell.x.rem_euclid(SIDE), cell.y.rem_euclid(SIDE))))
+        let tile = self.index(cell.x >> SIDE.ilog2(), cell.y >> SIDE.ilog2())?;
+        Some((tile, (cell.x & (SIDE - 1), cell.y & (SIDE - 1))))
     }
 
     /// A tile's own cells, some of which may be off the map.
@@ -97,7 +97,7 @@ impl Tiling {
     }
 
     #[inline(always)]
-    fn index(self, column: i32, row: i32) -> Option<usize> {
+    pub fn index(self, column: i32, row: i32) -> Option<usize> {
         let inside = (column as u32) < self.columns as u32 && (row as u32) < self.rows as u32;
         inside.then(|| (row * self.columns + column) as usize)
     }

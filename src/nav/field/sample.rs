@@ -7,9 +7,31 @@ use super::plane::SIDE;
 use crate::nav::lanes::Vec2x8;
 use crate::simd::LANES;
 
+/// Eight positions, as the places to read in a field of any goal.
+pub(crate) struct Places {
+    /// Each one's tile, by column and row.
+    pub(super) tiles: [[i32; LANES]; 2],
+    /// Within the tile: the cost of its cell, and the arrow of the centre above and left of it.
+    costs: [i32; LANES],
+    arrows: [i32; LANES],
+}
+
+impl Places {
+    /// The positions are measured in half cells from the map's corner.
+    #[inline(always)]
+    pub fn new<S: Simd>(half_x: i32x8<S>, half_y: i32x8<S>) -> Self {
+        let (x, y) = (half_x & (2 * SIDE - 1), half_y & (2 * SIDE - 1));
+        Self {
+            tiles: [*(half_x >> (2 * SIDE).ilog2()), *(half_y >> (2 * SIDE).ilog2())],
+            costs: *((y >> 1) * SIDE + (x >> 1)),
+            arrows: *(((y - 1) >> 1) * LINE as i32 + ((x - 1) >> 1) + arrow_at(0, 0) as i32),
+        }
+    }
+}
+
 /// The arrows round eight positions, each of which may come from a different field.
+#[derive(Clone, Copy)]
 pub(crate) struct Probes {
-    own: [i32; LANES],
     /// The two arrows above each position, the left one in the low half. Then the two below.
     pairs: [[i32; LANES]; 2],
     /// The cost of each position's cell; infinite where there is no route.
@@ -17,25 +39,25 @@ pub(crate) struct Probes {
 }
 
 impl Probes {
-    pub const EMPTY: Self = Self { own: [0; _], pairs: [[0; _]; 2], costs: [f32::INFINITY; _] };
+    pub const EMPTY: Self = Self { pairs: [[0; _]; 2], costs: [f32::INFINITY; _] };
 
-    /// Reads a lane at a position that is measured in half cells from the map's corner.
     #[inline(always)]
-    pub(super) fn read(&mut self, lane: usize, posts: &Signposts, half_x: i32, half_y: i32) {
-        let (half_x, half_y) = (half_x.rem_euclid(2 * SIDE), half_y.rem_euclid(2 * SIDE));
-        let (x, y) = (half_x >> 1, half_y >> 1);
-        self.own[lane] = posts.arrows[arrow_at(x, y)].into();
-        self.costs[lane] = posts.costs[(y * SIDE + x) as usize];
-        let top_left = arrow_at((half_x - 1) >> 1, (half_y - 1) >> 1);
-        for (pairs, left) in self.pairs.iter_mut().zip([top_left, top_left + LINE]) {
-            pairs[lane] = i32::from(posts.arrows[left]) | i32::from(posts.arrows[left + 1]) << 16;
+    pub(super) fn read(&mut self, lane: usize, posts: &Signposts, places: &Places) {
+        self.costs[lane] = posts.costs[places.costs[lane] as usize % posts.costs.len()];
+        let square = &posts.arrows[places.arrows[lane] as u16 as usize..][..LINE + 2];
+        for (pairs, left) in self.pairs.iter_mut().zip([0, LINE]) {
+            pairs[lane] = i32::from(square[left]) | i32::from(square[left + 1]) << 16;
         }
     }
 
     /// The arrow of each position's own cell.
     #[inline(always)]
-    pub fn arrows<S: Simd>(&self, simd: S) -> Vec2x8<S> {
-        unpack(i32x8::load_array_ref(simd, &self.own))
+    pub fn arrows<S: Simd>(&self, from_centre: Vec2x8<S>) -> Vec2x8<S> {
+        let simd = from_centre.x.simd;
+        let (above, below) =
+            (i32x8::load_array(simd, self.pairs[0]), i32x8::load_array(simd, self.pairs[1]));
+        let pair = from_centre.y.simd_lt(0.0).select(below, above);
+        unpack(from_centre.x.simd_lt(0.0).select(pair >> 16, pair))
     }
 
     /// Blends the four nearest arrows, for positions this far from their cell's centre.
@@ -44,7 +66,7 @@ impl Probes {
     /// side that this arrow leans to. So it keeps the arrows' promise to lead downhill.
     #[inline(always)]
     pub fn blend<S: Simd>(&self, simd: S, from_centre: Vec2x8<S>) -> Vec2x8<S> {
-        let own = self.arrows(simd);
+        let own = self.arrows(from_centre);
         let zero = Vec2x8::zero(simd);
         let (right, lower) = (far_share(from_centre.x), far_share(from_centre.y));
         let mut sum = zero;

@@ -1,0 +1,63 @@
+//! One module for each command, and the arguments that they share.
+
+pub mod field;
+pub mod run;
+pub mod view;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use throng::{Cell, Map, Metric, Scene};
+
+use crate::failure::Failure;
+
+/// Opens a scene file, a bare map, or a built-in scene. A file of the same name comes first.
+fn open_scene(name: &Path) -> Result<Scene, Failure> {
+    let built_in = name.to_str().filter(|_| !name.is_file()).and_then(Scene::built_in);
+    match built_in {
+        Some(scene) => Ok(scene),
+        None if name.exists() => Ok(Scene::load(name)?),
+        None => {
+            let names = Scene::built_in_names().collect::<Vec<_>>().join(", ");
+            let name = name.display();
+            Err(Failure::BadInput(format!("{name}: no such file or built-in scene ({names})")))
+        }
+    }
+}
+
+/// Opens a map file, or the map of a scene.
+fn open_map(name: &Path) -> Result<Map, Failure> {
+    let is_scene = name.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+    if name.is_file() && !is_scene {
+        Ok(Map::load(name)?)
+    } else {
+        Ok(open_scene(name)?.map().clone())
+    }
+}
+
+fn parse_cell(text: &str) -> Result<Cell, String> {
+    let numbers = text.split_once(',').map(|(x, y)| (x.trim().parse(), y.trim().parse()));
+    match numbers {
+        Some((Ok(x), Ok(y))) => Ok(Cell::new(x, y)),
+        _ => Err("expected a cell as two whole numbers, like 12,40".into()),
+    }
+}
+
+fn parse_non_negative(text: &str) -> Result<f64, String> {
+    let number = text.parse::<f64>().ok().filter(|number| number.is_finite() && *number >= 0.0);
+    number.ok_or_else(|| "expected a number, 0 or more".into())
+}
+
+fn metric_parser() -> impl TypedValueParser<Value = Metric> {
+    PossibleValuesParser::new(Metric::ALL.map(Metric::name)).try_map(|name| name.parse::<Metric>())
+}
+
+fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+    let start = Instant::now();
+    (work(), start.elapsed())
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_nanos() as f64 / 1e6
+}

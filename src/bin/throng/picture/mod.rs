@@ -1,0 +1,10 @@
+//! Drawing on the processor, into plain pixels. The same code fills the window and picture files.
+
+mod camera;
+mod canvas;
+mod layers;
+pub mod palette;
+
+pub use camera::Camera;
+pub use canvas::Canvas;
+pub use layers::{draw_field, draw_map};

@@ -1,0 +1,36 @@
+//! The colours: dark, quiet ground, so that the units stand out.
+
+pub type Colour = [u8; 3];
+
+pub const VOID: Colour = [10, 12, 17];
+pub const GROUND: Colour = [19, 23, 32];
+pub const WALL: Colour = [52, 61, 80];
+/// Ground that costs a little more than plain, and the costliest.
+const ROUGH: [Colour; 2] = [[22, 46, 40], [84, 58, 30]];
+pub const GOAL: Colour = [255, 255, 255];
+pub const ARROW: Colour = [240, 244, 255];
+
+/// From the goal outwards.
+const HEAT: [Colour; 5] =
+    [[252, 226, 122], [238, 133, 74], [181, 58, 110], [88, 40, 130], [28, 30, 84]];
+
+pub fn mix(from: Colour, to: Colour, share: f32) -> Colour {
+    let share = (share * 256.0) as i32;
+    let channel =
+        |i: usize| i32::from(from[i]) + (((i32::from(to[i]) - i32::from(from[i])) * share) >> 8);
+    [channel(0) as u8, channel(1) as u8, channel(2) as u8]
+}
+
+pub fn terrain(cost: u8) -> Colour {
+    match cost {
+        0 => WALL,
+        1 => GROUND,
+        _ => mix(ROUGH[0], ROUGH[1], (f32::from(cost).log2() - 1.0) / 7.0),
+    }
+}
+
+/// `share` runs from 0 at the goal to 1 at the farthest cell.
+pub fn heat(share: f32) -> Colour {
+    let place = share.clamp(0.0, 0.9999) * (HEAT.len() - 1) as f32;
+    mix(HEAT[place as usize], HEAT[place as usize + 1], place.fract())
+}

@@ -1,0 +1,255 @@
+//! How crowds behave. Every run is checked for walls, overlap and speed on every tick.
+
+mod common;
+
+use std::f32::consts::{PI, TAU};
+
+use common::run::{Run, crowd, floor, turned_every_way};
+use throng::*;
+
+#[test]
+fn a_unit_goes_round_a_diagonal_crack() {
+    for rows in turned_every_way(
+        "
+        S#...
+        .#...
+        ..#.G
+        .....",
+    ) {
+        let seconds = Run::on(&rows, UnitDef::default()).until_arrived(8.0);
+        assert!(seconds > 5.0 / 1.34, "the way round is over 5 m long");
+    }
+}
+
+#[test]
+fn a_unit_of_three_cells_a_tick_goes_round_a_thin_wall_and_stops_on_its_goal() {
+    for rows in turned_every_way(
+        "
+        S.........#.G..
+        ..........#....
+        ..........#....
+        ..........#....
+        ...............
+        ..........#....",
+    ) {
+        let mut run = Run::on(&rows, UnitDef { speed: 60.0, ..UnitDef::default() });
+        run.until_arrived(1.5);
+        run.for_seconds(0.5);
+        let position = run.simulation.units().next().unwrap().position;
+        assert!(position.distance(position.floor() + 0.5) < 0.06, "{position}");
+    }
+}
+
+#[test]
+fn a_unit_with_its_goal_exactly_behind_a_pillar_picks_a_side_at_once() {
+    let straight = "......... S...#...G .........";
+    let diagonal = "S.... ..... ..#.. ..... ....G";
+    for (rows, length) in [(straight, 8.2), (diagonal, 6.0)] {
+        for rows in turned_every_way(rows) {
+            Run::on(&rows, UnitDef::default()).until_arrived(length / 1.34 + 1.0);
+        }
+    }
+}
+
+#[test]
+fn a_unit_goes_round_a_swamp_only_when_that_is_cheaper() {
+    for (cost, goes_round) in [("9", true), ("1", false)] {
+        let rows = "........... ....xxx.... S...xxx...G ....xxx.... ...........".replace('x', cost);
+        let mut farthest = 0.0_f32;
+        let mut run = Run::on(&rows.replace(' ', "\n"), UnitDef::default());
+        run.watch_until_arrived(11.0, |unit| {
+            farthest = farthest.max((unit.position.y - 2.5).abs())
+        });
+        assert_eq!(farthest > 1.4, goes_round, "{farthest}");
+    }
+}
+
+#[test]
+fn a_thousand_units_press_through_the_one_door_in_a_thin_wall() {
+    let scene = floor([36.0, 21.0], 1.0, &[[30.0, 0.0, 31.0, 10.0], [30.0, 11.0, 31.0, 21.0]])
+        + &crowd(1000, [0.0, 0.0, 30.0, 21.0], &[35.0, 0.0, 36.0, 21.0], "leave");
+    let mut run = Run::scene(&scene, 1);
+    run.until_arrived(700.0);
+    assert_eq!(run.arrivals.len(), 1000);
+}
+
+#[test]
+fn a_block_of_units_takes_as_long_in_any_direction() {
+    let times = [0.0, 22.5, 45.0].map(|degrees: f32| {
+        let (way, start) = (Vec2::from_angle(degrees.to_radians()), Vec2::splat(20.0));
+        let mut simulation =
+            Simulation::new(Map::new(400, 400).unwrap(), Settings::default()).unwrap();
+        let block =
+            (0..100).map(|n| way.rotate(Vec2::new((n / 10) as f32, (n % 10) as f32) - 4.5) * 1.3);
+        simulation.spawn_many(block.map(|offset| (start + offset, UnitDef::default()))).unwrap();
+        simulation.send_all(Goal::leave_at(start + way * 370.0)).unwrap();
+        let mut run = Run::new(simulation);
+        while run.simulation.units().any(|unit| (unit.position - start).dot(way) < 60.0) {
+            run.step();
+        }
+        let sideways = run.simulation.units().map(|unit| way.perp_dot(unit.position - start));
+        let (left, right) = sideways.fold((0.0_f32, 0.0_f32), |(l, r), at| (l.min(at), r.max(at)));
+        assert!(right - left > 0.75 * 11.7, "at {degrees}° the block is {} m wide", right - left);
+        run.seconds()
+    });
+    assert!(times.iter().all(|time| (time / times[0] - 1.0).abs() < 0.03), "{times:?}");
+}
+
+#[test]
+fn a_crowd_rounds_a_bend_several_abreast() {
+    let scene = floor([40.0, 40.0], 1.0, &[[0.0, 6.0, 34.0, 40.0]])
+        + &crowd(200, [0.0, 0.0, 20.0, 6.0], &[34.0, 39.0, 40.0, 40.0], "leave");
+    for seed in 0..3 {
+        let mut run = Run::scene(&scene, seed);
+        run.until_arrived(100.0);
+        assert!(
+            run.flow() > 3.5,
+            "a single file makes about 1.2 a second, and this {}",
+            run.flow()
+        );
+    }
+}
+
+#[test]
+fn five_thousand_units_pack_round_one_point() {
+    let scene = floor([120.0, 120.0], 1.0, &[])
+        + &crowd(5000, [0.0, 20.0, 50.0, 100.0], &[80.0, 60.0], "stop");
+    let mut run = Run::scene(&scene, 0);
+    run.until_arrived(250.0);
+    assert_eq!(run.arrivals.len(), 5000);
+    let tightest = 0.2 * (5000.0 * 12_f32.sqrt() / PI).sqrt();
+    let reach = run.simulation.units().map(|unit| unit.position.distance(Vec2::new(80.0, 60.0)));
+    let reach = reach.fold(0.0, f32::max);
+    assert!(reach < 1.5 * tightest, "{reach} m against {tightest} m");
+}
+
+#[test]
+fn two_units_that_meet_exactly_head_on_pass() {
+    for way in [Vec2::X, Vec2::Y, Vec2::ONE.normalize()] {
+        let [a, b] = [-8.0, 8.0].map(|side| Vec2::splat(10.5) + way * side);
+        Run::journeys(Map::new(21, 21).unwrap(), [(a, b), (b, a)]).until_arrived(14.0);
+    }
+}
+
+#[test]
+fn five_hundred_units_on_a_circle_swap_sides() {
+    let across = |n: u32| Vec2::from_angle(n as f32 * TAU / 500.0) * 45.0;
+    let journeys = (0..500).map(|n| (50.0 + across(n), 50.0 - across(n)));
+    Run::journeys(Map::new(100, 100).unwrap(), journeys).until_arrived(250.0);
+}
+
+#[test]
+fn two_crowds_that_meet_in_a_corridor_both_get_through() {
+    for (density, seed) in
+        [1, 2].into_iter().flat_map(|density| (0..4).map(move |seed| (density, seed)))
+    {
+        let scene = floor([60.0, 4.0], 1.0, &[])
+            + &crowd(100 * density, [2.0, 0.0, 27.0, 4.0], &[59.0, 0.0, 60.0, 4.0], "leave")
+            + &crowd(100 * density, [33.0, 0.0, 58.0, 4.0], &[0.0, 0.0, 1.0, 4.0], "leave");
+        Run::scene(&scene, seed).until_arrived(130.0 * density as f32);
+    }
+}
+
+#[test]
+fn a_door_two_bodies_wide_lets_both_sides_through() {
+    let scene = floor([21.0, 10.0], 0.2, &[[10.0, 0.0, 10.4, 4.6], [10.0, 5.4, 10.4, 10.0]])
+        + &crowd(25, [3.0, 2.0, 9.0, 8.0], &[20.0, 0.0, 21.0, 10.0], "leave")
+        + &crowd(25, [12.0, 2.0, 18.0, 8.0], &[0.0, 0.0, 1.0, 10.0], "leave");
+    for seed in 0..12 {
+        Run::scene(&scene, seed).until_arrived(150.0);
+    }
+}
+
+#[test]
+fn in_a_passage_one_body_wide_one_of_two_gives_way() {
+    let scene = floor([20.0, 5.0], 0.5, &[[5.0, 0.0, 15.0, 2.0], [5.0, 2.5, 15.0, 5.0]])
+        + &crowd(1, [2.0, 2.25, 2.0, 2.25], &[19.0, 2.25], "leave")
+        + &crowd(1, [18.0, 2.25, 18.0, 2.25], &[1.0, 2.25], "leave");
+    Run::scene(&scene, 0).until_arrived(60.0);
+}
+
+#[test]
+fn idle_units_make_way() {
+    let scene = floor([40.0, 2.0], 1.0, &[])
+        + &crowd(5, [0.0, 0.0, 8.0, 2.0], &[38.0, 1.0], "leave")
+        + "[[crowd]]\ncount = 12\narea = [18, 0, 20, 2]";
+    for seed in 0..6 {
+        Run::scene(&scene, seed).until_arrived(70.0);
+    }
+}
+
+#[test]
+fn each_body_takes_the_nearest_gap_that_it_fits() {
+    let map = floor(
+        [40.0, 24.0],
+        1.0,
+        &[[20.0, 0.0, 21.0, 3.0], [20.0, 5.0, 21.0, 16.0], [20.0, 20.0, 21.0, 24.0]],
+    );
+    for (radius, gap) in [(0.5, 3.0..5.0), (1.5, 16.0..20.0)] {
+        let scene = map.clone()
+            + &crowd(3, [2.0, 2.0, 14.0, 8.0], &[36.0, 4.0], "leave")
+            + &format!("radius = {radius}");
+        Run::scene(&scene, 0).watch_until_arrived(90.0, |unit| {
+            assert!(!(20.0..21.0).contains(&unit.position.x) || gap.contains(&unit.position.y));
+        });
+    }
+}
+
+#[test]
+fn a_hundred_units_on_one_point_spread_out_repeatably() {
+    let mut map = Map::new(20, 20).unwrap();
+    map.fill(CellRect::new(Cell::new(10, 10), Cell::new(14, 14)), Map::WALL);
+    for point in [Vec2::splat(5.0), Vec2::splat(10.0), Vec2::ZERO] {
+        let [first, second] = [(); 2].map(|()| {
+            let mut simulation = Simulation::new(map.clone(), Settings::default()).unwrap();
+            simulation.spawn_many([(point, UnitDef::default()); 100]).unwrap();
+            let mut run = Run::new(simulation);
+            run.for_seconds(12.0);
+            run.simulation.state_hash()
+        });
+        assert_eq!(first, second);
+    }
+}
+
+#[test]
+fn all_queue_for_a_bridge_when_the_detour_is_twenty_times_as_long() {
+    let scene = floor([24.0, 215.0], 1.0, &[[10.0, 0.0, 14.0, 5.0], [10.0, 6.0, 14.0, 205.0]])
+        + &crowd(40, [2.0, 1.0, 8.0, 10.0], &[22.0, 5.5], "leave");
+    Run::scene(&scene, 0).watch_until_arrived(70.0, |unit| assert!(unit.position.y < 15.0));
+}
+
+#[test]
+fn the_same_scene_in_pixels_behaves_the_same() {
+    let [metres, pixels] = [1.0, 32.0].map(|scale: f32| {
+        let scaled = |numbers: [f32; 4]| numbers.map(|number| number * scale);
+        let scene = floor([30.0 * scale, 12.0 * scale], scale, &[scaled([15.0, 0.0, 16.0, 9.0])])
+            + &crowd(80, scaled([0.0, 0.0, 12.0, 12.0]), &[25.0 * scale, 3.0 * scale], "stop")
+            + &format!("radius = {}\nspeed = {}", 0.2 * scale, 1.34 * scale);
+        let mut run = Run::scene(&scene, 4);
+        run.until_arrived(90.0);
+        run.simulation.state_hash()
+    });
+    assert_eq!(metres, pixels);
+}
+
+#[test]
+fn a_door_lets_through_as_many_as_a_real_one() {
+    for width in [0.8, 1.0, 1.2] {
+        let scene =
+            floor([14.0, 12.0], 0.1, &[[10.0, 0.0, 10.4, 5.6], [10.0, 5.6 + width, 10.4, 12.0]])
+                + &crowd(150, [0.0, 0.0, 10.0, 12.0], &[13.0, 0.0, 14.0, 12.0], "leave");
+        let mut run = Run::scene(&scene, 0);
+        run.until_arrived(200.0);
+        assert!((1.5..2.2).contains(&(run.flow() / width)), "{width} m: {}", run.flow() / width);
+    }
+}
+
+#[test]
+fn every_built_in_scene_keeps_the_rules_and_brings_everyone_home() {
+    for name in Scene::built_in_names() {
+        let mut run = Run::new(Scene::built_in(name).unwrap().simulation().unwrap());
+        let units = run.simulation.len();
+        run.until_arrived(900.0);
+        assert_eq!(run.arrivals.len(), units, "{name}");
+    }
+}
