@@ -121,6 +121,18 @@ fn five_thousand_units_pack_round_one_point() {
     let reach = run.simulation.units().map(|unit| unit.position.distance(Vec2::new(80.0, 60.0)));
     let reach = reach.fold(0.0, f32::max);
     assert!(reach < 1.5 * tightest, "{reach} m against {tightest} m");
+    run.for_seconds(10.0);
+    assert!(run.simulation.units().all(|unit| unit.velocity == Vec2::ZERO));
+}
+
+#[test]
+fn units_that_step_farther_than_their_size_gather_too() {
+    for speed in [6, 20, 60] {
+        let scene = floor([60.0, 60.0], 1.0, &[])
+            + &crowd(100, [0.0, 0.0, 60.0, 60.0], &[30.0, 30.0], "stop")
+            + &format!("speed = {speed}");
+        Run::scene(&scene, 0).until_arrived(30.0);
+    }
 }
 
 #[test]
@@ -199,12 +211,15 @@ fn each_body_takes_the_nearest_gap_that_it_fits() {
 fn a_hundred_units_on_one_point_spread_out_repeatably() {
     let mut map = Map::new(20, 20).unwrap();
     map.fill(CellRect::new(Cell::new(10, 10), Cell::new(14, 14)), Map::WALL);
-    for point in [Vec2::splat(5.0), Vec2::splat(10.0), Vec2::ZERO] {
+    // Against a wall, the heap has to shove a file of its units along it.
+    for (point, seconds) in [(Vec2::splat(5.0), 6.0), (Vec2::splat(10.0), 25.0), (Vec2::ZERO, 45.0)]
+    {
         let [first, second] = [(); 2].map(|()| {
             let mut simulation = Simulation::new(map.clone(), Settings::default()).unwrap();
             simulation.spawn_many([(point, UnitDef::default()); 100]).unwrap();
             let mut run = Run::new(simulation);
-            run.for_seconds(12.0);
+            run.checker.time_to_part = seconds;
+            run.for_seconds(seconds + 2.0);
             run.simulation.state_hash()
         });
         assert_eq!(first, second);

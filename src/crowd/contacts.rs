@@ -4,8 +4,7 @@
 //! promises nothing in a crush. So each unit last shortens its step until it closes at most half of
 //! the gap to any neighbour's hard core. The neighbour does the same, and the cores never meet.
 
-use fearless_simd::{f32x8, i32x16, mask32x8, prelude::*};
-use glam::Vec2;
+use fearless_simd::{f32x8, i32x8, i32x16, mask32x8, prelude::*};
 
 use super::bins::Neighbourhood;
 use super::column::{Xy, floats, ints};
@@ -23,12 +22,19 @@ const PLACED_OVERLAPPING: f32 = 0.9;
 const SLACK: f32 = 0.01;
 /// The share of an overlap that the unit with the right of way undoes. The other undoes the rest.
 const SHARE_WITH_WAY: f32 = 0.2;
+/// The share that each of two resting units undoes. With six neighbours, more would overshoot.
+const SHARE_AT_REST: f32 = 0.35;
 /// A unit is beside another within this many times the sum of their radii.
 const BESIDE: f32 = 1.25;
 /// A unit is pressed when one with the right of way is nearer than this share of their radii. It
 /// then retreats at this share of its speed, so that no arch of bodies can stand in a doorway.
 const PRESSED: f32 = 0.94;
 const RETREAT: f32 = 0.2;
+/// The share of its velocity that a resting unit keeps while it is being pushed. Without it a push
+/// would only seep through a resting crowd, at a few centimetres a second.
+const MOMENTUM: f32 = 0.85;
+/// A resting unit ignores a push below this share of its radius, so that a gathering ends still.
+const FRICTION: f32 = 0.004;
 /// Quanta that cover the rounding of a step to whole quanta.
 const ROUNDING: f32 = 2.0;
 
@@ -114,7 +120,7 @@ struct Meeting<S: Simd> {
 }
 
 impl Bodies<'_> {
-    /// Turns a chunk's planned steps into safe ones, in whole quanta.
+    /// Turns a chunk's planned steps into safe ones, in whole quanta. `out` holds the last tick's.
     #[inline(always)]
     pub fn resolve<S: Simd>(
         &self,
@@ -129,13 +135,18 @@ impl Bodies<'_> {
         for offset in (0..out.x.len()).step_by(LANES) {
             let packet = first + offset;
             let all_others = list.of_packet(offset / LANES);
-            let mut step = self.step.load(simd, packet);
+            let mut push = Vec2x8::zero(simd);
             let mut is_pressed = mask32x8::splat(simd, false);
             for (entry, others) in all_others.iter().map(|&i| i as u32 as usize).enumerate() {
                 let meeting = self.meet(simd, packet, others);
-                step = step - self.push(packet, others, meeting);
+                push = push + self.push(packet, others, meeting);
                 is_pressed |= !meeting.has_way & meeting.distance.simd_lt(meeting.radii * PRESSED);
                 kept[entry.min(kept.len() - 1)] = meeting.fence();
+            }
+            let mut step = self.step.load(simd, packet) - push;
+            let is_resting = ints(simd, self.rank, packet).simd_eq(LAST_RANK);
+            if is_resting.any_true() {
+                step = self.drift(packet, step, out.load(simd, offset)).or(is_resting, step);
             }
             let heading = self.heading.load(simd, packet);
             let retreat =
@@ -159,6 +170,17 @@ impl Bodies<'_> {
                     .store_slice(&mut notices[offset..offset + LANES]);
             }
         }
+    }
+
+    /// The step of a resting unit that gets this push.
+    #[inline(always)]
+    fn drift<S: Simd>(&self, packet: usize, push: Vec2x8<S>, velocity: Vec2x8<S>) -> Vec2x8<S> {
+        let simd = push.x.simd;
+        let step = push
+            + velocity * only(f32x8::splat(simd, MOMENTUM), push.length_squared().simd_gt(0.0));
+        let least = floats(simd, self.radius, packet).min(floats(simd, self.speed, packet) * 3.0)
+            * FRICTION;
+        step.or(step.length_squared().simd_gt(least * least), Vec2x8::zero(simd))
     }
 
     /// Holds a packet's steps to its top speed, and out of walls.
@@ -191,11 +213,16 @@ impl Bodies<'_> {
 
     #[inline(always)]
     fn meet<S: Simd>(&self, simd: S, packet: usize, others: usize) -> Meeting<S> {
-        let offset = self.position.seen_from(self.position.points(simd, packet), others)
-            + Vec2x8::splat(simd, nudge(packet, others));
+        let offset = self.position.seen_from(self.position.points(simd, packet), others);
         let distance = offset.length();
-        let normal = offset * (f32x8::splat(simd, 1.0) / distance);
+        let mut normal = offset * (f32x8::splat(simd, 1.0) / distance.max(1.0));
         let radii = floats(simd, self.radius, packet) + floats(simd, self.radius, others);
+        let was_placed = distance.simd_lt(radii * PLACED_OVERLAPPING);
+        if was_placed.any_true() {
+            let apart = scatter(simd, others) - scatter(simd, packet);
+            normal =
+                (offset + apart * (radii - distance)).normalize_or_zero().or(was_placed, normal);
+        }
         // Between equal ranks, the earlier in the columns has the right of way.
         let own_rank = ints(simd, self.rank, packet) - i32::from(packet < others);
         Meeting {
@@ -214,7 +241,11 @@ impl Bodies<'_> {
             (self.step.load(simd, packet) - self.step.load(simd, others)).dot(meeting.normal);
         let overlap = (meeting.radii * (1.0 - SLACK) - meeting.distance + approach).max(0.0);
         let share = f32x8::splat(simd, SHARE_WITH_WAY);
-        meeting.normal * (overlap * meeting.has_way.select(share, -share + 1.0))
+        let both_rest =
+            ints(simd, self.rank, packet).min(ints(simd, self.rank, others)).simd_eq(LAST_RANK);
+        let share = both_rest
+            .select(f32x8::splat(simd, SHARE_AT_REST), meeting.has_way.select(share, -share + 1.0));
+        meeting.normal * (overlap * share)
     }
 }
 
@@ -228,21 +259,15 @@ impl<S: Simd> Meeting<S> {
     }
 }
 
-/// A fraction of a quantum, which gives units on the very same spot a direction to part in. The
-/// two of a pair get opposite ones.
+/// An arbitrary short vector for each of eight units. Bodies that were placed in a heap part as if
+/// they stood so, since on one spot or one line they would have no way to choose.
 #[inline(always)]
-fn nudge(packet: usize, others: usize) -> Vec2 {
-    const WAYS: [[f32; 2]; 8] = [
-        [0.2, 0.1],
-        [-0.1, 0.2],
-        [0.1, 0.2],
-        [-0.2, 0.1],
-        [-0.2, -0.1],
-        [0.1, -0.2],
-        [-0.1, -0.2],
-        [0.2, -0.1],
-    ];
-    WAYS[(packet.abs_diff(others) + 4 * usize::from(packet < others)) % 8].into()
+fn scatter<S: Simd>(simd: S, first: usize) -> Vec2x8<S> {
+    // The R2 sequence, which spreads successive numbers evenly over a square.
+    const STEPS: [i32; 2] = [0xc13f_a9a9_u32 as i32, 0x91e1_0da5_u32 as i32];
+    let indices = i32x8::from_fn(simd, |lane| (first + lane) as i32);
+    let way = Vec2x8 { x: (indices * STEPS[0]).to_float(), y: (indices * STEPS[1]).to_float() };
+    way * f32x8::splat(simd, 0.05 / i32::MAX as f32)
 }
 
 /// A limit on a step: it may go `room` along `normal`.

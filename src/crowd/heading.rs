@@ -7,19 +7,15 @@ use super::column::{CHUNK, Xy, floats, ints};
 use super::fixed::{self, CELL, CELL_BITS, QUANTA_PER_CELL};
 use super::units::{LAST_RANK, RESTING, Units, notice};
 use crate::map::{Cell, CellRect, Map, sight};
+use crate::nav::Destination;
 use crate::nav::field::{Places, Probes};
 use crate::nav::lanes::Vec2x8;
-use crate::nav::{Destination, OnArrival};
 use crate::simd::{LANES, set_bits};
 
 /// Within this cost of its goal a unit walks straight at it, since a field only knows cells.
 const FINAL_APPROACH: f32 = 2.0;
 /// The longest step, in cells, for which the direction at its start holds all the way.
 const LONGEST_BLIND_STEP: f32 = 0.25;
-/// A unit that stops must come this near to its goal, as a share of its radius.
-const STOPS_WITHIN: f32 = 0.25;
-/// A unit that leaves must come this near: enough to reach a goal in the very corner of a room.
-const LEAVES_WITHIN: f32 = 1.5;
 
 pub(super) struct Guide<'a> {
     pub map: &'a Map,
@@ -82,7 +78,9 @@ impl Guide<'_> {
 
             notices |= i32x8::load_array(simd, rerouted);
 
-            let is_walking = ints(simd, &self.units.idle, packet).simd_ne(RESTING);
+            let idle = ints(simd, &self.units.idle, packet);
+            notices |= idle.simd_gt(1).to_vector() & notice::STALLED;
+            let is_walking = idle.simd_ne(RESTING);
             let speed = floats(simd, &self.units.speed, packet);
             let needs_care = cell_cost.simd_le(FINAL_APPROACH)
                 | cell_cost.simd_eq(f32::INFINITY)
@@ -93,6 +91,13 @@ impl Guide<'_> {
                 heading.set_lane(lane, bearing.heading);
                 cost[lane] = bearing.cost;
                 notices[lane] |= bearing.notices;
+            }
+
+            const SETTLING: i32 = notice::GATHERING | notice::STALLED;
+            for lane in set_bits((notices & SETTLING).simd_eq(SETTLING).to_bitmask()) {
+                if !self.is_within_gathering_reach(packet + lane as usize) {
+                    notices[lane as usize] &= !notice::GATHERING;
+                }
             }
 
             let rank = is_walking.select(cost.abs().bitcast(), none + LAST_RANK);
@@ -118,6 +123,12 @@ impl Guide<'_> {
                 reading.rerouted[lane] = i32::from(destination.is_rerouted) * notice::REROUTED;
             }
         }
+    }
+
+    fn is_within_gathering_reach(&self, index: usize) -> bool {
+        let position = fixed::to_cells(self.units.position_of(index));
+        let destination = &self.destinations[self.units.destination[index] as usize];
+        destination.as_ref().is_some_and(|goal| goal.is_within_gathering_reach(position))
     }
 
     /// The bearing of a unit that is near its goal, off its field, or fast.
@@ -173,7 +184,7 @@ impl Walker<'_> {
     }
 
     fn final_approach(&self, cell_cost: f32) -> Option<Bearing> {
-        let Destination { goal, on_arrival, .. } = *self.destination;
+        let Destination { goal, tolerance, .. } = *self.destination;
         let aim = self.destination.aim_from(self.position);
         let distance = self.position.distance(aim);
         let in_goal_cell = cell_cost == 0.0;
@@ -182,9 +193,9 @@ impl Walker<'_> {
         if !in_goal_cell && (goal.min != goal.max || !self.sees(before_aim, 0.0)) {
             return None;
         }
-        let within = if on_arrival == OnArrival::Stop { STOPS_WITHIN } else { LEAVES_WITHIN };
+
         let mut notices = if in_goal_cell { notice::IN_GOAL_CELL } else { 0 };
-        if distance <= within * self.radius {
+        if distance <= tolerance * self.radius {
             notices |= notice::AT_GOAL;
         }
         // Costs count from a goal's edge. Inside, they are squeezed below those of the cells round it.

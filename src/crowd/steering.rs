@@ -27,6 +27,9 @@ const FASTEST_RECOIL: f32 = 0.2;
 /// The share of each excess speed that is shed in one tick. Several neighbours add up.
 const BRAKING: f32 = 0.35;
 
+/// A stalled unit steps at most this many radii. At full speed a fast one would bounce off a jam.
+const LONGEST_STALLED_STEP: f32 = 0.75;
+
 /// What steering reads.
 pub(super) struct Surroundings<'a> {
     pub gait: Gait,
@@ -101,9 +104,12 @@ impl Surroundings<'_> {
         let (radius, speed) = (floats(simd, self.radius, packet), floats(simd, self.speed, packet));
         let (heading, velocity) =
             (self.heading.load(simd, packet), self.velocity.load(simd, packet));
+        let agility = self.gait.agility(radius, speed);
+        let is_stalled = (ints(simd, self.notices, packet) & notice::STALLED).simd_ne(0);
+        let speed = is_stalled.select(speed.min(radius * LONGEST_STALLED_STEP), speed);
         let wish =
             (heading + heading.perp() * sidestep) * (speed / (sidestep * sidestep + 1.0).sqrt());
-        let eased = velocity + (wish - velocity) * self.gait.agility(radius, speed);
+        let eased = velocity + (wish - velocity) * agility;
         // A unit on its last step, or at rest, has no inertia: it would overshoot.
         eased.or(heading.length_squared().simd_gt(0.8), heading * speed)
     }

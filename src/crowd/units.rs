@@ -27,6 +27,8 @@ pub(super) mod notice {
     pub const AWAITING_ROUTE: i32 = 1 << 5;
     /// Its field was replaced, so its cost does not compare with earlier ones.
     pub const REROUTED: i32 = 1 << 6;
+    /// It has gained no ground in the last few ticks.
+    pub const STALLED: i32 = 1 << 7;
 }
 
 /// The state that lasts from tick to tick, sorted by place. Lengths are in quanta.

@@ -12,6 +12,11 @@ use crate::simd::SimdLevel;
 /// The share of the ground that bodies cover once they have gathered round a goal.
 const GATHERED_PACKING: f64 = 0.62;
 
+/// A unit that stops must come this near to its goal, as a share of its radius.
+const STOPS_WITHIN: f32 = 0.25;
+/// A unit that leaves must come this near: enough to reach a goal in the very corner of a room.
+const LEAVES_WITHIN: f32 = 1.5;
+
 /// What a unit does when it reaches its goal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -28,6 +33,8 @@ pub(crate) struct Destination {
     /// Measured in cells.
     pub goal: Rect,
     pub on_arrival: OnArrival,
+    /// How near a unit must come, as a share of its radius.
+    pub tolerance: f32,
     /// The radius that the field is for, in cells.
     pub radius: f32,
     pub field: FlowField,
@@ -38,25 +45,38 @@ pub(crate) struct Destination {
     options: FieldOptions,
     /// The cost below which there is just room for everyone who stops here.
     pub gathering_cost: f32,
+    /// The distance within which there is. Over traffic, costs alone would let a gathering sprawl.
+    gathering_reach: f32,
     /// The area of those bodies, in cells, and the area that `gathering_cost` was measured for.
     body_area: f64,
     measured_area: f64,
 }
 
 impl Destination {
-    /// `goal` is measured in cells, and `radius` in world units.
-    pub fn new(map: &Map, goal: Rect, on_arrival: OnArrival, radius: f32, simd: SimdLevel) -> Self {
+    /// `goal` is measured in cells, and `radius` in world units. A goal that only stands in for
+    /// another is already as far from it as is allowed.
+    pub fn new(
+        map: &Map,
+        goal: Rect,
+        on_arrival: OnArrival,
+        stands_in: bool,
+        radius: f32,
+        simd: SimdLevel,
+    ) -> Self {
+        let is_exact = stands_in || on_arrival == OnArrival::Stop;
         let options = FieldOptions { radius, simd, ..FieldOptions::default() };
 
         Self {
             goal,
             on_arrival,
+            tolerance: if is_exact { STOPS_WITHIN } else { LEAVES_WITHIN },
             radius: radius / map.cell_size(),
             field: start_field(map, goal, &options),
             options,
             is_rerouted: false,
             is_ready: false,
             gathering_cost: -1.0,
+            gathering_reach: 0.0,
             body_area: 0.0,
             measured_area: 0.0,
         }
@@ -84,24 +104,32 @@ impl Destination {
         let has_drifted = (self.body_area - self.measured_area).abs() > 0.02 * self.measured_area;
         if self.on_arrival == OnArrival::Stop && has_drifted {
             self.measured_area = self.body_area;
-            self.gathering_cost = self.cost_enclosing(map, self.body_area / GATHERED_PACKING);
+            let (area, centre) = (self.body_area / GATHERED_PACKING, self.goal.centre());
+            self.gathering_cost = self.level_enclosing(map, area, |_, cost| cost);
+            self.gathering_reach =
+                self.level_enclosing(map, area, |cell, _| cell.centre().distance(centre));
         }
     }
 
-    /// The lowest cost that encloses `area` cells, found by growing outwards from the goal.
-    fn cost_enclosing(&self, map: &Map, area: f64) -> f32 {
+    pub fn is_within_gathering_reach(&self, position: Vec2) -> bool {
+        position.distance(self.goal.centre()) <= self.gathering_reach + 1.0
+    }
+
+    /// The lowest `level`, of a cell and its cost, that encloses `area` cells round the goal.
+    fn level_enclosing(&self, map: &Map, area: f64, level: impl Fn(Cell, f32) -> f32) -> f32 {
         let wanted = area.ceil() as usize;
         let in_goal = map.cells_under(self.goal).cells().filter(|&c| self.field.cost(c).is_some());
         let mut seen: HashSet<Cell> = in_goal.take(wanted).collect();
         // The bits of positive floats sort as the floats do.
-        let mut frontier: BinaryHeap<_> = seen.iter().map(|&cell| Reverse((0, cell))).collect();
+        let mut frontier: BinaryHeap<_> =
+            seen.iter().map(|&cell| Reverse((level(cell, 0.0).to_bits(), cell))).collect();
         let mut highest = 0;
         for _ in 0..wanted {
-            let Some(Reverse((cost, cell))) = frontier.pop() else { break };
-            highest = cost;
+            let Some(Reverse((bits, cell))) = frontier.pop() else { break };
+            highest = highest.max(bits);
             for next in [(1, 0), (-1, 0), (0, 1), (0, -1)].map(|(x, y)| cell.offset(x, y)) {
                 if let Some(cost) = self.field.cost(next).filter(|_| seen.insert(next)) {
-                    frontier.push(Reverse((cost.to_bits(), next)));
+                    frontier.push(Reverse((level(next, cost).to_bits(), next)));
                 }
             }
         }

@@ -20,8 +20,9 @@ const FEWEST_VISITS: usize = 2;
 /// Seconds between samples of the traffic.
 const SAMPLE_EVERY: f32 = 0.5;
 
-/// What makes two destinations the same: the goal's bits, what is done there, and the size class.
-pub(super) type Key = ([u32; 4], OnArrival, u16);
+/// What makes two destinations the same: the goal's bits, what is done there, whether it stands in
+/// for another, and the size class.
+pub(super) type Key = ([u32; 4], OnArrival, bool, u16);
 
 #[derive(Clone, Debug)]
 struct Account {

@@ -102,7 +102,8 @@ impl Simulation {
             return route;
         }
         let (mut target, mut is_cut_off) = (goal, false);
-        if !approach.goal_regions.contains(&region) {
+        let stands_in = !approach.goal_regions.contains(&region);
+        if stands_in {
             let regions = approach.footing.regions();
             let cells = self.map.cells_under(goal.area);
             let nearest_to = |cell: Cell| regions.nearest(cell, |other| other == region);
@@ -117,9 +118,16 @@ impl Simulation {
 
         let Goal { area, on_arrival } = target;
         let bits = [area.min.x, area.min.y, area.max.x, area.max.y].map(f32::to_bits);
-        let key = (bits, on_arrival, approach.footing.size_class());
+        let key = (bits, on_arrival, stands_in, approach.footing.size_class());
         let destination = self.navigation.find_or_add(key, || {
-            Destination::new(&self.map, area, on_arrival, approach.radius, self.settings.simd)
+            Destination::new(
+                &self.map,
+                area,
+                on_arrival,
+                stands_in,
+                approach.radius,
+                self.settings.simd,
+            )
         });
         approach.routes.insert(region, (destination, is_cut_off));
         (destination, is_cut_off)

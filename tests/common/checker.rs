@@ -2,14 +2,12 @@
 
 use throng::{Cell, CellRect, Map, Simulation, Unit, Vec2};
 
-/// Units that were placed overlapping get this many seconds to part.
-const TIME_TO_PART: f32 = 10.0;
-
 #[derive(Default)]
 pub struct Checker {
     /// By unit index.
     last: Vec<Option<Unit>>,
-    started_overlapping: bool,
+    /// Until this time, bodies may still overlap as they were placed.
+    pub time_to_part: f32,
     /// The deepest overlap seen, as a share of the sum of the radii.
     pub worst_overlap: f32,
 }
@@ -17,8 +15,8 @@ pub struct Checker {
 impl Checker {
     pub fn new(simulation: &Simulation) -> Self {
         let units: Vec<Unit> = simulation.units().collect();
-        let mut checker =
-            Self { started_overlapping: deepest_overlap(&units) > 0.1, ..Self::default() };
+        let time_to_part = if deepest_overlap(&units) > 0.1 { 10.0 } else { 0.0 };
+        let mut checker = Self { time_to_part, ..Self::default() };
         checker.check(simulation);
         checker
     }
@@ -47,7 +45,7 @@ impl Checker {
                 "tick {now}: {unit:?} came {room} from a wall, from {from}"
             );
         }
-        if !self.started_overlapping || now as f32 * tick > TIME_TO_PART {
+        if now as f32 * tick >= self.time_to_part {
             self.worst_overlap = self.worst_overlap.max(deepest_overlap(&units));
             assert!(
                 self.worst_overlap <= 0.1,
