@@ -30,7 +30,8 @@ impl Score {
     /// Each body is a position and its speed towards its goal.
     fn judge(&mut self, bodies: impl Iterator<Item = (Vec2, f32)>) {
         let (mut positions, speeds): (Vec<Vec2>, Vec<f32>) = bodies.unzip();
-        self.speeds += (speeds.iter().map(|&s| f64::from(s)).sum::<f64>() / speeds.len() as f64) as f32;
+        self.speeds +=
+            (speeds.iter().map(|&s| f64::from(s)).sum::<f64>() / speeds.len() as f64) as f32;
         positions.sort_unstable_by(|a, b| a.x.total_cmp(&b.x));
         for (index, a) in positions.iter().enumerate() {
             let near = positions[index + 1..].iter().take_while(|b| b.x - a.x < 2.0 * RADIUS);
@@ -82,7 +83,8 @@ fn race(units: usize) -> (Score, Score) {
     for _ in 0..TURNS {
         our_score.time += timed(|| (0..TURN).for_each(|_| ours.step())).0;
         their_score.time += timed(|| (0..TURN).for_each(|_| theirs.step(TICK))).0;
-        our_score.judge(ours.units().map(|u| (u.position, u.velocity.x * towards_goal(u.user_data))));
+        our_score
+            .judge(ours.units().map(|u| (u.position, u.velocity.x * towards_goal(u.user_data))));
         their_score.judge(theirs.agents.iter().map(|(agent, preferred)| {
             (agent.position.to_array().into(), agent.velocity.x * preferred.x.signum())
         }));

@@ -23,7 +23,13 @@ pub struct DodgyCrowd {
 impl DodgyCrowd {
     pub fn new(agents: Vec<(Agent, Vec2)>, world: f32) -> Self {
         let side = (world / SIGHT) as usize + 3;
-        Self { sorted: agents.clone(), agents, side, square_starts: Vec::new(), velocities: Vec::new() }
+        Self {
+            sorted: agents.clone(),
+            agents,
+            side,
+            square_starts: Vec::new(),
+            velocities: Vec::new(),
+        }
     }
 
     pub fn step(&mut self, tick: f32) {
@@ -72,7 +78,8 @@ impl DodgyCrowd {
         near.clear();
         for middle in [square - self.side, square, square + self.side] {
             for other in self.square_starts[middle - 1]..self.square_starts[middle + 2] {
-                let squared = self.agents[other as usize].0.position.distance_squared(agent.position);
+                let squared =
+                    self.agents[other as usize].0.position.distance_squared(agent.position);
                 if squared < SIGHT * SIGHT && other as usize != index {
                     near.push((squared.to_bits(), other));
                 }
@@ -83,7 +90,15 @@ impl DodgyCrowd {
             near.truncate(NEIGHBOURS);
         }
         nearest.clear();
-        nearest.extend(near.iter().map(|&(_, other)| Cow::Borrowed(&self.agents[other as usize].0)));
-        agent.compute_avoiding_velocity(nearest, &[], *preferred, preferred.length(), tick, &OPTIONS)
+        nearest
+            .extend(near.iter().map(|&(_, other)| Cow::Borrowed(&self.agents[other as usize].0)));
+        agent.compute_avoiding_velocity(
+            nearest,
+            &[],
+            *preferred,
+            preferred.length(),
+            tick,
+            &OPTIONS,
+        )
     }
 }

@@ -14,14 +14,18 @@ const GOALS: usize = 5;
 const REPEATS: usize = 7;
 
 fn build(map: &Map, goal: Cell, metric: Metric) -> FlowField {
-    FlowField::build(map, &[goal.into()], &FieldOptions { metric, ..<_>::default() }).expect("on the map")
+    FlowField::build(map, &[goal.into()], &FieldOptions { metric, ..<_>::default() })
+        .expect("on the map")
 }
 
 /// Goals spread evenly over the open cells, from which at least a third of them can be reached.
 fn goals(map: &Map) -> Vec<Cell> {
     let open: Vec<Cell> = map.bounds().cells().filter(|&cell| map.is_open(cell)).collect();
-    let is_connected = |&&cell: &&Cell| 3 * build(map, cell, Metric::FourWay).reached() > open.len();
-    let from = |n: usize| open[(2 * n + 1) * open.len() / (2 * GOALS)..].iter().step_by(97).find(is_connected);
+    let is_connected =
+        |&&cell: &&Cell| 3 * build(map, cell, Metric::FourWay).reached() > open.len();
+    let from = |n: usize| {
+        open[(2 * n + 1) * open.len() / (2 * GOALS)..].iter().step_by(97).find(is_connected)
+    };
     (0..GOALS).filter_map(from).copied().collect()
 }
 
@@ -43,8 +47,12 @@ fn race(map: &Map) -> [f64; 4] {
         let ours = build(map, goal, Metric::Octile);
         reached += ours.reached();
         for (ours, theirs) in ours.to_costs().into_iter().zip(grid.bucket_dijkstra(start)) {
-            let theirs = if theirs == u32::MAX { f32::INFINITY } else { theirs as f32 / STRAIGHT as f32 };
-            assert!(ours == theirs || (ours / theirs - 1.0).abs() < 1e-4, "both find the same costs");
+            let theirs =
+                if theirs == u32::MAX { f32::INFINITY } else { theirs as f32 / STRAIGHT as f32 };
+            assert!(
+                ours == theirs || (ours / theirs - 1.0).abs() < 1e-4,
+                "both find the same costs"
+            );
         }
     }
     times.map(|time| time.as_nanos() as f64 / reached as f64)
@@ -52,7 +60,10 @@ fn race(map: &Map) -> [f64; 4] {
 
 pub fn against_peers(folder: &Path, others: &[String]) {
     println!("Nanoseconds per reached cell, one thread");
-    println!("{:<28}{:>8}{:>11}{:>14}{:>13}", "map", "octile", "any-angle", "bucket queue", "pathfinding");
+    println!(
+        "{:<28}{:>8}{:>11}{:>14}{:>13}",
+        "map", "octile", "any-angle", "bucket queue", "pathfinding"
+    );
     let row = |name: &str, [octile, any_angle, bucket, pathfinding]: [f64; 4]| {
         println!("{name:<28}{octile:>8.1}{any_angle:>11.1}{bucket:>14.1}{pathfinding:>13.0}");
     };
@@ -77,16 +88,23 @@ pub fn against_peers(folder: &Path, others: &[String]) {
 /// Arithmetic that shares nothing, to show what a second thread can give on this machine just now.
 fn control_loop() {
     (0..64_u64).into_par_iter().for_each(|seed| {
-        black_box((0..40_000).fold(black_box(seed), |x, _| (x ^ x >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15)));
+        black_box(
+            (0..40_000)
+                .fold(black_box(seed), |x, _| (x ^ x >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15)),
+        );
     });
 }
 
 pub fn scaling(folder: &Path) {
     println!("\nSpeed-up from a second thread");
     println!("{:<28}{:>8}{:>11}{:>14}", "map", "octile", "any-angle", "control loop");
-    let pools = [1, 2].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads"));
-    let open = [1024, 2048, 4096].map(|side| (format!("open {side}²"), Map::new(side, side).expect("legal")));
-    let real = ["TheFrozenSea", "Berlin_0_1024"].map(|name| (name.to_owned(), load_map(folder, name)));
+    let pools = [1, 2].map(|threads| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads")
+    });
+    let open = [1024, 2048, 4096]
+        .map(|side| (format!("open {side}²"), Map::new(side, side).expect("legal")));
+    let real =
+        ["TheFrozenSea", "Berlin_0_1024"].map(|name| (name.to_owned(), load_map(folder, name)));
     for (name, map) in open.into_iter().chain(real) {
         let goals = goals(&map);
         let jobs: [&(dyn Fn(Cell) -> Duration + Sync); 3] = [
@@ -98,7 +116,8 @@ pub fn scaling(folder: &Path) {
         for &goal in goals.iter().cycle().take(3 * GOALS) {
             for (job, speed_ups) in jobs.iter().zip(&mut speed_ups) {
                 // The first run wakes the pool's threads and gives them memory to reuse.
-                let [one, two] = pools.each_ref().map(|pool| pool.install(|| job(goal).min(job(goal))));
+                let [one, two] =
+                    pools.each_ref().map(|pool| pool.install(|| job(goal).min(job(goal))));
                 speed_ups.push(one.as_secs_f64() / two.as_secs_f64());
             }
         }
@@ -108,14 +127,19 @@ pub fn scaling(folder: &Path) {
 }
 
 pub fn repair(folder: &Path) {
-    println!("\nRepair after walling 3×3 open cells, as a share of a build: median and 90th percentile");
+    println!(
+        "\nRepair after walling 3×3 open cells, as a share of a build: median and 90th percentile"
+    );
     println!("{:<28}{:>16}{:>16}", "map", "octile", "any-angle");
     let real = ["TheFrozenSea", "Berlin_0_1024"].map(|name| (name, load_map(folder, name)));
-    for (name, map) in [("open 1024²", Map::new(1024, 1024).expect("legal"))].into_iter().chain(real) {
+    for (name, map) in
+        [("open 1024²", Map::new(1024, 1024).expect("legal"))].into_iter().chain(real)
+    {
         let goal = goals(&map)[1];
         let shares = [Metric::Octile, Metric::AnyAngle].map(|metric| {
             on_threads(1, || {
-                let whole = median((0..REPEATS).map(|_| timed(|| build(&map, goal, metric)).0).collect());
+                let whole =
+                    median((0..REPEATS).map(|_| timed(|| build(&map, goal, metric)).0).collect());
                 let (mut map, mut field) = (map.clone(), build(&map, goal, metric));
                 let mut shares = Vec::new();
                 for n in (0..).map(|n: u64| n.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 20).take(500) {

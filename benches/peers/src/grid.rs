@@ -6,7 +6,8 @@ use throng::{Cell, CellRect, Map};
 pub const STRAIGHT: u32 = 70;
 pub const DIAGONAL: u32 = 99;
 
-const MOVES: [(i32, i32); 8] = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)];
+const MOVES: [(i32, i32); 8] =
+    [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)];
 
 pub struct Grid {
     width: i32,
@@ -19,11 +20,18 @@ impl Grid {
     pub fn new(map: &Map) -> Self {
         let width = map.width() as i32;
         let legal_from = |cell: Cell| {
-            let is_legal = |(dx, dy)| CellRect::new(cell, cell.offset(dx, dy)).cells().all(|c| map.is_open(c));
+            let is_legal =
+                |(dx, dy)| CellRect::new(cell, cell.offset(dx, dy)).cells().all(|c| map.is_open(c));
             MOVES.iter().rev().fold(0, |bits, &step| bits << 1 | u8::from(is_legal(step)))
         };
-        let step = |(dx, dy): (i32, i32)| (dy * width + dx, if dx * dy == 0 { STRAIGHT } else { DIAGONAL });
-        Self { width, legal_moves: map.bounds().cells().map(legal_from).collect(), steps: MOVES.map(step) }
+        let step = |(dx, dy): (i32, i32)| {
+            (dy * width + dx, if dx * dy == 0 { STRAIGHT } else { DIAGONAL })
+        };
+        Self {
+            width,
+            legal_moves: map.bounds().cells().map(legal_from).collect(),
+            steps: MOVES.map(step),
+        }
     }
 
     pub fn number(&self, cell: Cell) -> u32 {
