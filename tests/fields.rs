@@ -365,6 +365,21 @@ fn a_route_too_long_for_narrow_numbers_stays_exact_and_downhill() {
 }
 
 #[test]
+fn sweeps_and_the_frontier_give_the_same_field() {
+    for seed in 0..90 {
+        let (map, mut rng) = random_map(seed, 110);
+        let (options, mut goals) =
+            (options(Metric::ALL[seed as usize % 6]), random_goals(&map, &mut rng));
+        let swept = FlowField::build(&map, &goals, &options).unwrap();
+        // A cost too high for narrow numbers makes every tile go cell by cell.
+        let in_a_wall = map.bounds().cells().find(|&cell| !map.is_open(cell));
+        goals.push(FieldGoal { starting_cost: 1e9, ..in_a_wall.map_or(goals[0], FieldGoal::from) });
+        let by_cell = FlowField::build(&map, &goals, &options).unwrap();
+        assert!(swept.to_costs() == by_cell.to_costs(), "seed {seed}");
+    }
+}
+
+#[test]
 fn steps_stay_downhill_beside_a_huge_starting_cost() {
     let map = Map::new(90, 40).unwrap();
     let goal = FieldGoal { starting_cost: 1e12, ..Cell::new(80, 30).into() };

@@ -253,9 +253,13 @@ fn a_door_lets_through_as_many_as_a_real_one() {
         let scene =
             floor([14.0, 12.0], 0.1, &[[10.0, 0.0, 10.4, 5.6], [10.0, 5.6 + width, 10.4, 12.0]])
                 + &crowd(150, [0.0, 0.0, 10.0, 12.0], &[13.0, 0.0, 14.0, 12.0], "leave");
-        let mut run = Run::scene(&scene, 0);
-        run.until_arrived(200.0);
-        assert!((1.5..2.2).contains(&(run.flow() / width)), "{width} m: {}", run.flow() / width);
+        for seed in 0..4 {
+            let mut run = Run::scene(&scene, seed);
+            run.until_arrived(200.0);
+            let flow = run.flow() / width;
+            println!("{width} m, seed {seed}: {flow} persons/m/s");
+            assert!((1.5..2.2).contains(&flow));
+        }
     }
 }
 

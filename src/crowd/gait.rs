@@ -3,7 +3,7 @@
 use fearless_simd::{f32x8, prelude::*};
 
 /// Seconds that a unit keeps between itself and the one ahead.
-const TIME_GAP: f32 = 0.6;
+const TIME_GAP: f32 = 0.65;
 /// That gap is at most this many radii, so that a fast unit need not look farther than a slow one.
 const WIDEST_GAP: f32 = 5.0;
 /// The gap that a standing queue keeps, in radii.

@@ -1,5 +1,7 @@
 //! One bit per cell, read many cells at a time.
 
+use std::ops::Range;
+
 use super::{Cell, CellRect};
 
 /// How many cells one [`BitGrid::window`] shows.
@@ -32,10 +34,6 @@ impl BitGrid {
             }
         }
         grid
-    }
-
-    pub fn width(&self) -> i32 {
-        self.width
     }
 
     pub fn height(&self) -> i32 {
@@ -86,26 +84,48 @@ impl BitGrid {
         *byte = *byte & !(1 << (column % 8)) | u8::from(value) << (column % 8);
     }
 
+    /// Sets the columns from `first` to `last` of a row, and says whether any changed. They must be
+    /// inside the grid, unless there are none.
+    pub fn fill_row(&mut self, y: i32, first: i32, last: i32, value: bool) -> bool {
+        let mut changed = 0;
+        for x in (first..last.saturating_add(1)).step_by(WINDOW as usize) {
+            let column = (x + MARGIN) as usize;
+            let start = y as usize * self.row_bytes + column / 8;
+            let word: &mut [u8; 8] =
+                (&mut self.bytes[start..start + 8]).try_into().expect("8 bytes");
+            let (old, mask) = (
+                u64::from_le_bytes(*word),
+                ((1 << (last + 1 - x).min(WINDOW)) - 1) << (column % 8),
+            );
+            let new = if value { old | mask } else { old & !mask };
+            (*word, changed) = (new.to_le_bytes(), changed | (old ^ new));
+        }
+        changed != 0
+    }
+
+    pub fn memory(&self) -> usize {
+        self.bytes.len()
+    }
+
     /// The stretches of set bits in row `y`, as first and last columns.
     pub fn runs(&self, y: i32) -> impl Iterator<Item = (i32, i32)> {
         let mut x = 0;
         std::iter::from_fn(move || {
-            let first = self.next_column(x, y, true);
-            x = self.next_column(first, y, false);
+            let first = self.next_column(x..self.width, y, true);
+            x = self.next_column(first..self.width, y, false);
             (first < self.width).then_some((first, x - 1))
         })
     }
 
-    /// The first column from `x` on whose bit is `value`, or one past the row's end.
-    pub fn next_column(&self, mut x: i32, y: i32, value: bool) -> i32 {
-        while x < self.width {
+    /// The first of the `columns` whose bit is `value`, or their end.
+    pub fn next_column(&self, columns: Range<i32>, y: i32, value: bool) -> i32 {
+        for x in columns.clone().step_by(WINDOW as usize) {
             let bits = self.window(x, y);
             let skipped = if value { bits } else { !bits }.trailing_zeros() as i32;
             if skipped < WINDOW {
-                return x + skipped;
+                return (x + skipped).min(columns.end);
             }
-            x += WINDOW;
         }
-        self.width
+        columns.end
     }
 }

@@ -3,6 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
+/// The moves to the eight neighbours. Sides come first; `i ^ 1` is the opposite of `i`.
+pub(crate) const AROUND: [(i32, i32); 8] =
+    [(-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, 1), (1, -1), (-1, 1)];
+
 /// The moves that a route may make, and their lengths. A straight step has length 1.
 ///
 /// A step costs its length times the mean terrain cost of its two cells. A diagonal step needs

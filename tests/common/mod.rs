@@ -25,11 +25,12 @@ pub fn random_cell(map: &Map, rng: &mut Xoshiro256PlusPlus) -> Cell {
     Cell::new(rng.random_range(0..map.width()) as i32, rng.random_range(0..map.height()) as i32)
 }
 
-/// A map of any size up to `longest_side`: open or cluttered, with blocks or not, weighted or not.
+/// A map of any size up to `longest_side`: open, cluttered or a maze, with blocks or not, weighted or not.
 pub fn random_map(seed: u64, longest_side: u32) -> (Map, Xoshiro256PlusPlus) {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
     let (width, height) = (rng.random_range(1..=longest_side), rng.random_range(1..=longest_side));
-    let clutter = [0.0, 0.01, 0.1, 0.3][rng.random_range(0..4)];
+    let is_maze = rng.random_bool(0.2);
+    let clutter = if is_maze { 0.0 } else { [0.0, 0.01, 0.1, 0.3][rng.random_range(0..4)] };
     let costliest = [1, 1, 1, 4, 255][rng.random_range(0..5)];
     let is_speckled = rng.random_bool(0.5);
     let mut cost = |_| match (rng.random_bool(clutter), is_speckled) {
@@ -47,6 +48,16 @@ pub fn random_map(seed: u64, longest_side: u32) -> (Map, Xoshiro256PlusPlus) {
         );
         let cost = if rng.random() { Map::WALL } else { rng.random_range(1..=costliest) };
         map.fill(CellRect::new(corner, far), cost);
+    }
+    if is_maze {
+        // Passages one cell wide, with a few loops and rooms.
+        for cell in map.bounds().cells().filter(|cell| cell.x % 2 == 1 && cell.y % 2 == 1) {
+            let (dx, dy) = [(1, 0), (-1, 0), (0, 1), (0, -1)][rng.random_range(0..4)];
+            map.fill(
+                CellRect::new(cell, cell.offset(dx, dy)),
+                if rng.random_bool(0.98) { Map::WALL } else { Map::OPEN },
+            );
+        }
     }
     (map, rng)
 }

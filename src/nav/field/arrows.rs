@@ -6,13 +6,13 @@
 use fearless_simd::{f32x8, i32x8, mask32x8, prelude::*};
 
 use super::plain_sight::PlainSight;
-use super::plane::{AROUND, SIDE};
+use super::plane::SIDE;
 use super::sources::Sources;
 use super::wave::AnyWave;
 use super::{Directions, FieldOptions};
 use crate::map::Cell;
-use crate::nav::Metric;
 use crate::nav::lanes::Vec2x8;
+use crate::nav::metric::{AROUND, Metric};
 use crate::simd::LANES;
 
 /// A direction as two signed bytes, x in the low one. Zero at a goal, and where there is no route.
@@ -95,11 +95,7 @@ impl Signposts {
         let columns = f32x8::from_fn(simd, |lane| lane as f32);
         for (line, arrows) in self.arrows.chunks_exact_mut(LINE).enumerate() {
             let y = first.y + line as i32;
-            let mut in_sight = 0_u64;
-            for (from, to) in sight.iter().flat_map(|sight| sight.in_row(y)) {
-                let below = |x: i32| (1 << (x - first.x).clamp(0, LINE as i32)) - 1;
-                in_sight |= below(to + 1) ^ below(from);
-            }
+            let in_sight = sight.map_or(0, |sight| sight.window(Cell::new(first.x, y)));
             let goal = sight.map_or(first, |sight| sight.goal);
             for (block, arrows) in arrows.chunks_exact_mut(LANES).enumerate() {
                 let column = block * LANES;

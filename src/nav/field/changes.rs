@@ -1,7 +1,8 @@
 //! Which cells of a tile have changed.
 
-use super::plane::{AROUND, SIDE, border_cell};
-use crate::simd::set_bits;
+use super::plane::{BLOCKS, SIDE};
+use crate::nav::metric::AROUND;
+use crate::simd::{LANES, set_bits};
 
 /// The rows and the columns, halo included, that hold a changed cell. Line `n` is bit `n + 1`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -19,6 +20,19 @@ impl Lines {
         self.columns |= 1 << (x + 1);
     }
 
+    /// Marks some of the halo's cells on the side or corner `AROUND[towards]`.
+    #[inline(always)]
+    pub fn mark_halo(&mut self, towards: usize, cells: u64) {
+        let lines = |d: i32| if d == 0 { cells << 1 } else { 1 << ((d + 1) / 2 * (SIDE + 1)) };
+        if cells != 0 {
+            *self |= Self { columns: lines(AROUND[towards].0), rows: lines(AROUND[towards].1) };
+        }
+    }
+
+    pub fn turned(self) -> Self {
+        Self { rows: self.columns, columns: self.rows }
+    }
+
     pub fn is_empty(self) -> bool {
         self.rows == 0
     }
@@ -26,12 +40,10 @@ impl Lines {
     /// The cells of the tile's own border where a marked row meets a marked column.
     #[inline(always)]
     pub fn on_border(self) -> Border {
-        let own = |lines: u64, d: i32| match d {
-            0 => (lines >> 1) as u32 & (u32::MAX >> (32 - SIDE)),
-            _ => (lines >> (1 + d.max(0) * (SIDE - 1))) as u32 & 1,
-        };
-        // One factor is always 0 or 1.
-        Border(AROUND.map(|(dx, dy)| own(self.columns, dx) * own(self.rows, dy)))
+        let [rows, columns] = [self.rows, self.columns].map(|lines| (lines >> 1) as u32);
+        let [left, right, top, bottom] =
+            [columns & 1, columns >> (SIDE - 1), rows & 1, rows >> (SIDE - 1)];
+        Border::of_sides([left * rows, right * rows, top * columns, bottom * columns])
     }
 }
 
@@ -52,16 +64,29 @@ impl Border {
         Self([side, side, side, side, 1, 1, 1, 1])
     };
 
-    /// The tile's own cells in the set that touch the neighbour `AROUND[towards]`.
+    /// A corner is in the set if it is in that of its row.
     #[inline(always)]
-    pub fn cells(self, towards: usize) -> impl Iterator<Item = (i32, i32)> {
-        set_bits(self.0[towards].into()).map(move |k| border_cell(towards, k))
+    pub fn of_sides([west, east, north, south]: [u32; 4]) -> Self {
+        let last = SIDE - 1;
+        let [top_left, bottom_right, top_right, bottom_left] =
+            [north & 1, south >> last, north >> last, south & 1];
+        let (west, east) =
+            (west | top_left | bottom_left << last, east | top_right | bottom_right << last);
+        Self([west, east, north, south, top_left, bottom_right, top_right, bottom_left])
+    }
+
+    /// Each edge that has cells in the set, with a bit for each of them.
+    #[inline(always)]
+    pub fn edges(self) -> impl Iterator<Item = (usize, u64)> {
+        let any = (0..8).fold(0, |any, towards| any | u64::from(self.0[towards] != 0) << towards);
+        set_bits(any)
+            .map(move |towards| (towards as usize % 8, self.0[towards as usize % 8].into()))
     }
 }
 
-impl std::ops::BitOrAssign for Border {
-    #[inline(always)]
-    fn bitor_assign(&mut self, other: Self) {
-        self.0.iter_mut().zip(other.0).for_each(|(bits, other)| *bits |= other);
-    }
+/// The first line of each block that holds one of these own lines.
+#[inline(always)]
+pub(super) fn block_starts(lines: u64) -> impl Iterator<Item = i32> {
+    let touched = |block: usize| u64::from((lines >> (1 + block * LANES)) as u8 != 0) << block;
+    set_bits((0..BLOCKS).map(touched).sum()).map(|block| block % BLOCKS as i32 * LANES as i32)
 }

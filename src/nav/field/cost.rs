@@ -15,6 +15,8 @@ pub(super) trait Cost: Copy + Ord + Debug + Send + Sync + 'static {
 
     fn narrow(value: i64) -> Self;
     fn wide(self) -> i64;
+    /// As an `i32` that differs from that of `origin` as the costs do, if they are a few steps apart.
+    fn seen_from(self, origin: Self) -> i32;
     /// The same slice, if the vector sweeps can work on it.
     fn as_lanes(costs: &mut [Self]) -> Option<&mut [i32]>;
 }
@@ -31,6 +33,11 @@ impl Cost for i32 {
     #[inline(always)]
     fn wide(self) -> i64 {
         self.into()
+    }
+
+    #[inline(always)]
+    fn seen_from(self, _: Self) -> i32 {
+        self
     }
 
     #[inline(always)]
@@ -51,6 +58,12 @@ impl Cost for i64 {
     #[inline(always)]
     fn wide(self) -> i64 {
         self
+    }
+
+    #[inline(always)]
+    fn seen_from(self, origin: Self) -> i32 {
+        const FAR: i64 = 1 << 29;
+        if self == Self::WALL { i32::WALL } else { (self - origin + FAR).clamp(0, 2 * FAR) as i32 }
     }
 
     #[inline(always)]

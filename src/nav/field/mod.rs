@@ -5,6 +5,7 @@ mod changes;
 mod cost;
 mod frontier;
 mod options;
+mod passages;
 mod plain_sight;
 mod plane;
 mod sample;
@@ -13,6 +14,8 @@ mod stencil;
 mod sweep;
 mod terrain;
 mod tile;
+mod transpose;
+mod wakes;
 mod wave;
 
 use std::fmt;
@@ -59,8 +62,7 @@ pub struct FlowField {
     wave: Arc<AnyWave>,
     /// When fleeing: from the far places inwards, over the cells that `wave` reached.
     escape: Option<(AnyWave, BitGrid)>,
-    /// The goal, if it is one cell to which routes may run straight.
-    landmark: Option<Cell>,
+    /// If the goal is one cell, to which routes may run straight.
     plain_sight: Option<PlainSight>,
     /// Made for each tile when a direction in it is first asked for.
     signposts: Vec<OnceLock<Box<Signposts>>>,
@@ -100,11 +102,14 @@ impl FlowField {
             tiling,
             wave: Arc::new(wave),
             escape: None,
-            landmark: match goals {
-                [goal] if runs_straight && goal.cells.min == goal.cells.max => Some(goal.cells.min),
+            plain_sight: match goals {
+                [goal] if runs_straight && goal.cells.min == goal.cells.max => {
+                    let range = options.cost_limit.map_or(i32::MAX, |limit| limit as i32);
+                    let area = goal.cells.grown(range).intersection(map.bounds());
+                    area.map(|area| PlainSight::new(goal.cells.min, area))
+                }
                 _ => None,
             },
-            plain_sight: None,
             signposts: vec![OnceLock::new(); tiling.count()],
             rings: 0,
         })
@@ -148,16 +153,16 @@ impl FlowField {
         if self.escape.take().is_some() {
             self.signposts.fill(OnceLock::new());
         }
-        self.replace_plain_sight(None);
-        let reach = (self.options.radius / self.cell_size + 0.5) as i32;
-        Arc::make_mut(&mut self.wave).redraw(edit.into().grown(reach));
+        let edit = edit.into().grown((self.options.radius / self.cell_size + 0.5) as i32);
+        self.plain_sight.iter_mut().for_each(|sight| sight.note_edit(edit));
+        Arc::make_mut(&mut self.wave).redraw(edit);
         Ok(())
     }
 
     /// Whether no work is left.
     pub fn is_complete(&self) -> bool {
         self.costs().is_some_and(AnyWave::is_complete)
-            && self.landmark.is_some() == self.plain_sight.is_some()
+            && self.plain_sight.as_ref().is_none_or(PlainSight::is_current)
     }
 
     /// The cost from `cell` to the goal, or `None` if the field has no route from there.
@@ -198,6 +203,7 @@ impl FlowField {
         let signposts = self.signposts.iter().filter_map(OnceLock::get).count();
         self.wave.memory()
             + self.escape.as_ref().map_or(0, |(escape, _)| escape.memory())
+            + self.plain_sight.as_ref().map_or(0, PlainSight::memory)
             + size_of_val(&self.signposts[..])
             + signposts * size_of::<Signposts>()
     }
@@ -266,12 +272,12 @@ impl FlowField {
         let terrain = Terrain::new(map, &footing.cells);
         let signposts = &mut self.signposts;
         let has_signposts = signposts.iter().any(|posts| posts.get().is_some());
-        let mut forget_signposts = |tile: usize| {
+        let mut forget = |area: CellRect| {
             if has_signposts {
-                let affected = tiling.around(tile).into_iter().flatten().chain([tile]);
-                affected.for_each(|tile| drop(signposts[tile].take()));
+                tiling.covering(area.grown(1)).for_each(|tile| drop(signposts[tile].take()));
             }
         };
+        let mut forget_signposts = |tile: usize| forget(tiling.cells(tile));
         let mut run = Run { simd: options.simd, visits, up_to, on_visit: &mut forget_signposts };
         let mut work = || {
             if self.escape.is_none() {
@@ -291,19 +297,10 @@ impl FlowField {
             work();
         }
         let visits_left = run.visits;
-        if let Some(goal) = self.landmark.filter(|_| self.wave.is_complete()) {
-            let range = options.cost_limit.map_or(i32::MAX, |limit| limit as i32);
-            let range = range.min(Map::MAX_SIDE as i32);
-            self.replace_plain_sight(Some(PlainSight::cast(terrain, goal, range)));
+        if let Some(sight) = self.plain_sight.as_mut().filter(|_| self.wave.is_complete()) {
+            sight.update(terrain, forget);
         }
         visits_left
-    }
-
-    fn replace_plain_sight(&mut self, new: Option<PlainSight>) {
-        let old = std::mem::replace(&mut self.plain_sight, new);
-        for area in old.iter().chain(&self.plain_sight).flat_map(PlainSight::spans) {
-            self.tiling.covering(area.grown(1)).for_each(|tile| drop(self.signposts[tile].take()));
-        }
     }
 }
 

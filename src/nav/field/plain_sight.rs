@@ -4,79 +4,162 @@
 //! found by casting shadows row by row, so the work follows the walls' outlines, not the area.
 
 use super::terrain::Terrain;
-use crate::map::{Cell, CellRect};
+use crate::map::{BitGrid, Cell, CellRect};
 
 /// The sight lines between two slopes, in columns per row away from the goal.
-type Wedge = (f64, f64);
+#[derive(Clone, Copy)]
+struct Wedge(f64, f64);
+
+impl Wedge {
+    fn within(self, other: Self) -> Self {
+        Self(self.0.max(other.0), self.1.min(other.1))
+    }
+
+    /// The first and last centres inside it, this many rows from the goal, as columns from the goal.
+    fn centres(self, rows: i32) -> (i32, i32) {
+        let rows = f64::from(rows);
+        ((self.0 * rows).floor() as i32 + 1, (self.1 * rows).ceil() as i32 - 1)
+    }
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct PlainSight {
     pub goal: Cell,
-    /// Row, first column and last column, in order.
-    spans: Vec<(i32, i32, i32)>,
+    /// The cells that are in range, and a bit for each of them that has the goal in sight.
+    area: CellRect,
+    lit: BitGrid,
+    /// The cost of plain ground at the last cast, and the edits since.
+    cheapest: u8,
+    edits: Vec<CellRect>,
 }
 
 impl PlainSight {
-    pub fn cast(terrain: Terrain, goal: Cell, range: i32) -> Self {
-        let mut sight = Self { goal, spans: Vec::new() };
-        if !terrain.is_plain(goal) {
-            return sight;
-        }
+    /// Nothing is in sight until the first [`update`](Self::update).
+    pub fn new(goal: Cell, area: CellRect) -> Self {
+        let lit = BitGrid::clear(area.max.x - area.min.x + 1, area.max.y - area.min.y + 1);
+        Self { goal, area, lit, cheapest: 0, edits: vec![area] }
+    }
+
+    pub fn note_edit(&mut self, edit: CellRect) {
+        self.edits.extend(edit.intersection(self.area));
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.edits.is_empty()
+    }
+
+    pub fn memory(&self) -> usize {
+        self.lit.memory()
+    }
+
+    /// A bit for each cell from `first` rightwards, as far as a [`BitGrid::window`] shows.
+    #[inline(always)]
+    pub fn window(&self, first: Cell) -> u64 {
+        self.lit.window(first.x - self.area.min.x, first.y - self.area.min.y)
+    }
+
+    /// Casts the lines through the edits again. `on_change` hears of all cells that may differ.
+    pub fn update(&mut self, terrain: Terrain, mut on_change: impl FnMut(CellRect)) {
+        let goal = self.goal;
+        let mut edits = std::mem::take(&mut self.edits);
         let plain_towards = |step: i32| {
-            (1..=range).take_while(|&n| terrain.is_plain(goal.offset(n * step, 0))).count() as i32
+            let is_plain = |cell: Cell| self.area.contains(cell) && terrain.is_plain(cell);
+            (0..).take_while(|&n| is_plain(goal.offset(n * step, 0))).count() as i32 - 1
         };
         let (left, right) = (plain_towards(-1), plain_towards(1));
-        sight.spans.push((goal.y, goal.x - left, goal.x + right));
-        for step in [-1, 1] {
-            // A line leaves the goal's row half a row from the centre.
-            let mut wedges = vec![(-f64::from(2 * left + 1), f64::from(2 * right + 1))];
-            for rows in 1..=range {
-                wedges = sight.cross_row(terrain, goal.y + rows * step, &wedges);
-                if wedges.is_empty() {
-                    break;
-                }
+        // A line leaves the goal's row half a row from the centre.
+        let leaving = Wedge(-f64::from(2 * left + 1), f64::from(2 * right + 1));
+
+        if std::mem::replace(&mut self.cheapest, terrain.cheapest) != terrain.cheapest
+            || edits.iter().any(|edit| (edit.min.y..=edit.max.y).contains(&goal.y))
+        {
+            *self = Self {
+                cheapest: terrain.cheapest,
+                edits: Vec::new(),
+                ..Self::new(goal, self.area)
+            };
+            self.paint(goal.y, (-left, right), true);
+            for step in [-1, 1] {
+                self.cast(terrain, step, leaving, |_, _| {});
+            }
+            edits.clear();
+            on_change(self.area);
+        }
+        for edit in edits {
+            let step = (edit.min.y - goal.y).signum();
+            let [top, bottom] = [edit.min.y, edit.max.y].map(|y| (y - goal.y).abs());
+            let (near, far) = (f64::from(top.min(bottom)) - 0.6, f64::from(top.max(bottom)) + 0.6);
+            let (west, east) =
+                (f64::from(edit.min.x - goal.x) - 0.6, f64::from(edit.max.x - goal.x) + 0.6);
+            let through = Wedge((west / near).min(west / far), (east / near).max(east / far));
+            self.recast(terrain, step, through.within(leaving), &mut on_change);
+        }
+    }
+
+    /// Casts one wedge again, on the side of the goal that `step` leads to.
+    fn recast(
+        &mut self,
+        terrain: Terrain,
+        step: i32,
+        wedge: Wedge,
+        on_change: &mut impl FnMut(CellRect),
+    ) {
+        let (goal, area) = (self.goal, self.area);
+        for rows in (1..).take_while(|rows| area.contains(goal.offset(0, rows * step))) {
+            let ((first, last), y) = (wedge.centres(rows), goal.y + rows * step);
+            let (first, last) = (first.max(area.min.x - goal.x), last.min(area.max.x - goal.x));
+            if self.paint(y, (first, last), false) {
+                on_change(CellRect::new(Cell::new(goal.x + first, y), Cell::new(goal.x + last, y)));
             }
         }
-        sight.spans.sort_unstable();
-        sight
+        self.cast(terrain, step, wedge, |y, (first, last)| {
+            on_change(CellRect::new(Cell::new(goal.x + first, y), Cell::new(goal.x + last, y)));
+        });
     }
 
-    /// Records the centres that the wedges light in row `y`, and returns what passes through it.
-    fn cross_row(&mut self, terrain: Terrain, y: i32, wedges: &[Wedge]) -> Vec<Wedge> {
-        let middle = f64::from((y - self.goal.y).abs());
-        let (near, far) = (middle - 0.5, middle + 0.5);
-        let column = |offset: f64| self.goal.x + offset.round() as i32;
-        let mut passing = Vec::new();
-        for &(low, high) in wedges {
-            let mut x = column((low * near).min(low * far)).max(0);
-            let last = column((high * near).max(high * far)).min(terrain.open.width() - 1);
-            while x <= last {
-                let end = terrain.end_of_plain(Cell::new(x, y), last);
-                // The lines that stay between this stretch's ends while they cross the row.
-                let [left, right] = [x, end].map(|edge| f64::from(edge - self.goal.x) - 0.5);
-                let to_centres = (low.max(left / near), high.min(right / near));
-                let first = (self.goal.x + (to_centres.0 * middle).floor() as i32 + 1).max(x);
-                let last = (self.goal.x + (to_centres.1 * middle).ceil() as i32 - 1).min(end - 1);
-                if first <= last {
-                    self.spans.push((y, first, last));
+    /// Lights the centres that a wedge reaches, and tells `on_lit` of each stretch of them.
+    fn cast(
+        &mut self,
+        terrain: Terrain,
+        step: i32,
+        wedge: Wedge,
+        mut on_lit: impl FnMut(i32, (i32, i32)),
+    ) {
+        let (goal, area) = (self.goal, self.area);
+        let (mut wedges, mut passing) =
+            (Vec::from_iter((wedge.0 < wedge.1).then_some(wedge)), Vec::new());
+        for rows in (1..).take_while(|rows| area.contains(goal.offset(0, rows * step))) {
+            let y = goal.y + rows * step;
+            let (near, far) = (f64::from(rows) - 0.5, f64::from(rows) + 0.5);
+            let column = |offset: f64| goal.x + (offset + 0.5).floor() as i32;
+            for wedge @ Wedge(low, high) in wedges.drain(..) {
+                let mut x = column((low * near).min(low * far)).max(area.min.x);
+                let last = column((high * near).max(high * far)).min(area.max.x);
+                while x <= last {
+                    let end = terrain.end_of_plain(Cell::new(x, y), last);
+                    // The lines that stay between this stretch's ends while they cross the row.
+                    let [left, right] = [x, end].map(|edge| f64::from(edge - goal.x) - 0.5);
+                    let to_centres = wedge.within(Wedge(left / near, right / near));
+                    let (first, last) = to_centres.centres(rows);
+                    let stretch = (first.max(x - goal.x), last.min(end - 1 - goal.x));
+                    if self.paint(y, stretch, true) {
+                        on_lit(y, stretch);
+                    }
+                    let through = to_centres.within(Wedge(left / far, right / far));
+                    passing.extend((through.0 < through.1).then_some(through));
+                    x = end + 1;
                 }
-                let through = (to_centres.0.max(left / far), to_centres.1.min(right / far));
-                if through.0 < through.1 {
-                    passing.push(through);
-                }
-                x = end + 1;
             }
+            if passing.is_empty() {
+                return;
+            }
+            std::mem::swap(&mut wedges, &mut passing);
         }
-        passing
     }
 
-    pub fn spans(&self) -> impl Iterator<Item = CellRect> {
-        (self.spans.iter()).map(|&(y, x0, x1)| CellRect::new(Cell::new(x0, y), Cell::new(x1, y)))
-    }
-
-    /// The first and last columns of each visible stretch in row `y`.
-    pub fn in_row(&self, y: i32) -> impl Iterator<Item = (i32, i32)> {
-        let from_row = &self.spans[self.spans.partition_point(|span| span.0 < y)..];
-        from_row.iter().take_while(move |span| span.0 == y).map(|span| (span.1, span.2))
+    /// Sets the bits of a stretch, whose columns count from the goal. Says whether any changed.
+    fn paint(&mut self, y: i32, (first, last): (i32, i32), is_lit: bool) -> bool {
+        let shift = self.goal.x - self.area.min.x;
+        self.lit.fill_row(y - self.area.min.y, first + shift, last + shift, is_lit)
     }
 }

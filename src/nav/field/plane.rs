@@ -3,30 +3,66 @@
 use std::ops::{Index, IndexMut};
 
 use crate::map::{Cell, CellRect, Map};
+use crate::nav::metric::AROUND;
 use crate::simd::LANES;
 
 /// Cells along a tile's side. Two planes of this size fit the first-level cache together.
 pub(super) const SIDE: i32 = 32;
+/// Vectors in a line.
+pub(super) const BLOCKS: usize = SIDE as usize / LANES;
 /// A line starts with a vector of padding, so that its own cells stay aligned. The padding's last
 /// lane is this line's left halo, and its first is the right halo of the line before.
 pub(super) const STRIDE: usize = SIDE as usize + LANES;
-pub(super) const LEN: usize = STRIDE * (SIDE as usize + 2) + LANES;
-
-/// The eight neighbours of a cell or tile. Sides come first; `i ^ 1` is the opposite of `i`.
-pub(super) const AROUND: [(i32, i32); 8] =
-    [(-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, 1), (1, -1), (-1, 1)];
+/// One more line at each end lets a halo cell look at its neighbours like any other.
+pub(super) const LEN: usize = STRIDE * (SIDE as usize + 4) + LANES;
 
 /// Where the cell (`x`, `y`) of a tile is stored. Each runs from -1 to [`SIDE`].
 #[inline(always)]
 pub(super) const fn at(x: i32, y: i32) -> usize {
-    ((y + 1) * STRIDE as i32 + x + LANES as i32) as usize
+    ((y + 2) * STRIDE as i32 + x + LANES as i32) as usize
 }
 
-/// The `k`th of a tile's own cells that touch its neighbour `AROUND[towards]`.
-#[inline(always)]
-pub(super) fn border_cell(towards: usize, k: i32) -> (i32, i32) {
-    let place = |d: i32| if d == 0 { k } else { d.max(0) * (SIDE - 1) };
-    (place(AROUND[towards].0), place(AROUND[towards].1))
+/// How far apart two cells are stored.
+pub(super) const fn offset((dx, dy): (i32, i32)) -> isize {
+    dy as isize * STRIDE as isize + dx as isize
+}
+
+/// The own cells of a tile that touch one of its neighbours.
+#[derive(Clone, Copy)]
+pub(super) struct Edge {
+    first: usize,
+    /// From one of them to the next; 0 at a corner.
+    pub along: usize,
+    /// From one of them to the halo.
+    pub outwards: isize,
+}
+
+impl Edge {
+    /// In the order of [`AROUND`].
+    pub const ALL: [Self; 8] = {
+        let mut edges = [Self { first: 0, along: 0, outwards: 0 }; 8];
+        let mut towards = 0;
+        while towards < 8 {
+            let (dx, dy) = AROUND[towards];
+            edges[towards] = Self {
+                first: at((dx + 1) / 2 * (SIDE - 1), (dy + 1) / 2 * (SIDE - 1)),
+                along: offset((1 - dx.abs(), 1 - dy.abs())) as usize,
+                outwards: offset((dx, dy)),
+            };
+            towards += 1;
+        }
+        edges
+    };
+
+    #[inline(always)]
+    pub const fn own(self, k: i32) -> usize {
+        self.first + k as usize * self.along
+    }
+
+    #[inline(always)]
+    pub fn halo(self, k: i32) -> usize {
+        self.own(k).wrapping_add_signed(self.outwards)
+    }
 }
 
 /// One value for each cell of a tile and its halo.
@@ -81,11 +117,15 @@ impl Tiling {
         CellRect { min, max: min.offset(SIDE - 1, SIDE - 1) }
     }
 
-    /// A tile's neighbours, in the order of [`AROUND`].
+    /// A tile's neighbours, in the order of [`AROUND`]. One off the map has the number [`Self::count`].
     #[inline(always)]
-    pub fn around(self, tile: usize) -> [Option<usize>; 8] {
+    pub fn around(self, tile: usize) -> [u32; 8] {
         let (column, row) = (tile as i32 % self.columns, tile as i32 / self.columns);
-        AROUND.map(|(dx, dy)| self.index(column + dx, row + dy))
+        let mut around = [0; 8];
+        for (number, (dx, dy)) in around.iter_mut().zip(AROUND) {
+            *number = self.index(column + dx, row + dy).unwrap_or(self.count()) as u32;
+        }
+        around
     }
 
     /// The tiles that hold a part of `area`.

@@ -3,7 +3,7 @@
 //! Every offer exceeds the costs that it is made from, and never falls when one of them rises. So
 //! a field has exactly one state in which no offer is taken, whatever the order of the work.
 
-use fearless_simd::{f32x8, i32x8, prelude::*};
+use fearless_simd::{f32x8, i32x8, prelude::*, u32x8};
 
 use super::cost::Cost;
 use super::plane::{Plane, STRIDE};
@@ -14,7 +14,7 @@ use crate::nav::Metric;
 const STEEPEST_LEAN: f32 = 0.7;
 
 /// The four straight moves in a [`Plane`], each with a move at right angles to it.
-pub(super) const MOVES: [(isize, isize); 4] = {
+const MOVES: [(isize, isize); 4] = {
     let line = STRIDE as isize;
     [(1, line), (-1, -line), (line, -1), (-line, 1)]
 };
@@ -39,7 +39,17 @@ pub(super) fn any_angle(ahead: i64, beside: i64, step: i64) -> i64 {
     (from + across).max(ahead + 1)
 }
 
-/// [`any_angle`] for eight cells. The costs must not be walls.
+/// No offer to a diagonal neighbour adds less than this, on ground of at least this `weight`.
+pub(super) fn diagonal(metric: Metric, weight: u8) -> i64 {
+    let (steps, weight) = (metric.half_steps(), i64::from(weight));
+    match metric {
+        // The cell may lie beside the way from another that costs no more than it does.
+        Metric::AnyAngle => i64::from(metric.unit()) * weight,
+        _ => 2 * i64::from(steps.diagonal.unwrap_or(2 * steps.straight)) * weight,
+    }
+}
+
+/// [`any_angle`] for eight cells. Only `beside` may be a wall.
 #[inline(always)]
 pub(super) fn any_angle_lanes<S: Simd>(
     ahead: i32x8<S>,
@@ -48,10 +58,30 @@ pub(super) fn any_angle_lanes<S: Simd>(
 ) -> i32x8<S> {
     let step = step.to_float::<f32x8<S>>();
     let steepest = (step * STEEPEST_LEAN).to_int::<i32x8<S>>();
-    let from = ahead.min(beside + steepest);
-    let lean = (from - beside).max(0).to_float::<f32x8<S>>();
+    let from = cheaper(ahead, beside + steepest);
+    let lean = (ahead - beside).max(0).min(steepest).to_float::<f32x8<S>>();
     let across = ((step * step - lean * lean).sqrt() + 0.5).to_int::<i32x8<S>>();
     (from + across).max(ahead + 1)
+}
+
+/// No any-angle offer is below this, which needs no square root. The costs may be walls.
+#[inline(always)]
+pub(super) fn any_angle_bound<S: Simd>(
+    ahead: i32x8<S>,
+    beside: i32x8<S>,
+    step: i32x8<S>,
+) -> i32x8<S> {
+    let steepest = (step.to_float::<f32x8<S>>() * STEEPEST_LEAN).to_int::<i32x8<S>>();
+    let zero = i32x8::splat(step.simd, 0);
+    let diagonal = any_angle_lanes(steepest, zero, step);
+    let least = cheaper(ahead + (diagonal - steepest), beside + diagonal);
+    least.cast_unsigned().max((ahead + 1).cast_unsigned()).bitcast()
+}
+
+/// The lower of two costs, where a wall is higher than any.
+#[inline(always)]
+pub(super) fn cheaper<S: Simd>(a: i32x8<S>, b: i32x8<S>) -> i32x8<S> {
+    a.bitcast::<u32x8<S>>().min(b.bitcast::<u32x8<S>>()).bitcast()
 }
 
 impl Stencil {

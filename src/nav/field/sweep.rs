@@ -2,56 +2,64 @@
 //!
 //! A sweep offers each line what the line before it holds, which carries a front up to 45° off the
 //! sweep's direction. Sweeps down and up the rows, then the same on a transposed copy, cover every
-//! direction. Only lines that changed are offered again.
+//! direction. A sweep starts only where it may gain something, and ends where it gains nothing.
 
-use fearless_simd::{i32x8, prelude::*, u32x8};
+use fearless_simd::{i32x8, prelude::*};
 
-use super::changes::Lines;
+use super::changes::{Lines, block_starts};
 use super::cost::Cost;
-use super::plane::{LEN, Plane, SIDE, STRIDE, at};
-use super::stencil::{Stencil, any_angle_lanes};
+use super::plane::{BLOCKS, LEN, Plane, SIDE, STRIDE, at};
+use super::stencil::{Stencil, any_angle_bound, any_angle_lanes, cheaper};
 use super::terrain::Weights;
+use super::transpose::{transpose, transpose_halo};
 use crate::nav::Metric;
-use crate::simd::{LANES, set_bits};
+use crate::simd::LANES;
 
-/// Vectors in a line.
-const BLOCKS: usize = SIDE as usize / LANES;
 /// A line's values with a vector of padding at each end, where its halo is.
 const SPAN: usize = STRIDE + LANES;
+/// The tile's own lines, as the bits of [`Lines`].
+const OWN: u64 = ((1 << SIDE) - 1) << 1;
 
 type Costs = [i32; LEN];
+type Line<S> = [i32x8<S>; BLOCKS + 2];
 
 /// Takes every offer in the tile that follows from the `changed` lines. Returns what it changed.
+/// `turned` is room for the transposed copy.
 #[inline(always)]
 pub(super) fn settle<S: Simd>(
     simd: S,
     stencil: Stencil,
-    costs: &mut Costs,
+    [costs, turned]: [&mut Costs; 2],
     weights: &Weights,
     changed: Lines,
 ) -> Lines {
+    let planes = [costs, turned];
     match (weights, stencil.metric == Metric::AnyAngle) {
         (&Weights::Even(weight), false) => {
-            alternate::<S, _, false>(simd, stencil, costs, [weight; 2], changed)
+            alternate::<S, _, false>(simd, stencil, planes, [weight; 2], changed)
         }
         (&Weights::Even(weight), true) => {
-            alternate::<S, _, true>(simd, stencil, costs, [weight; 2], changed)
+            alternate::<S, _, true>(simd, stencil, planes, [weight; 2], changed)
         }
-        (Weights::Varied(planes), false) => {
-            alternate::<S, _, false>(simd, stencil, costs, planes.each_ref(), changed)
+        (Weights::Varied(grounds), false) => {
+            alternate::<S, _, false>(simd, stencil, planes, grounds.each_ref(), changed)
         }
-        (Weights::Varied(planes), true) => {
-            alternate::<S, _, true>(simd, stencil, costs, planes.each_ref(), changed)
+        (Weights::Varied(grounds), true) => {
+            alternate::<S, _, true>(simd, stencil, planes, grounds.each_ref(), changed)
         }
     }
 }
 
 /// Terrain costs as vectors. Even ground is a constant, which the compiler lifts out of the loops.
 trait Ground: Copy {
+    const IS_EVEN: bool;
+
     fn lanes<S: Simd>(self, simd: S, index: usize) -> i32x8<S>;
 }
 
 impl Ground for u8 {
+    const IS_EVEN: bool = true;
+
     #[inline(always)]
     fn lanes<S: Simd>(self, simd: S, _: usize) -> i32x8<S> {
         i32x8::splat(simd, self.into())
@@ -59,6 +67,8 @@ impl Ground for u8 {
 }
 
 impl Ground for &Plane<u8> {
+    const IS_EVEN: bool = false;
+
     #[inline(always)]
     fn lanes<S: Simd>(self, simd: S, index: usize) -> i32x8<S> {
         let bytes = &self.0[index..index + LANES];
@@ -66,178 +76,231 @@ impl Ground for &Plane<u8> {
     }
 }
 
-/// Sweeps rows and columns in turn until neither changes.
+/// The lines that have something to offer the line below them, and the line above.
+#[derive(Clone, Copy)]
+struct Due {
+    down: u64,
+    up: u64,
+}
+
+/// Sweeps rows and columns in turn until neither has anything to gain.
 #[inline(always)]
 fn alternate<S: Simd, G: Ground, const ANY_ANGLE: bool>(
     simd: S,
     stencil: Stencil,
-    costs: &mut Costs,
-    [ground, turned_ground]: [G; 2],
-    mut due: Lines,
+    [mut costs, mut other]: [&mut Costs; 2],
+    grounds: [G; 2],
+    entered: Lines,
 ) -> Lines {
-    let mut changed = sweep::<S, G, ANY_ANGLE>(simd, stencil, costs, ground, due.rows);
-    let mut turned = Plane([0; LEN]);
-    transpose_halo(costs, &mut turned.0);
-    transpose(simd, costs, &mut turned.0, Lines::ALL);
-    due.columns |= changed.columns;
+    let mut due = Due { down: entered.rows, up: entered.rows };
+    let (mut unchecked, mut all_changed) = (entered, Lines::default());
+    let (mut is_turned, mut has_copy) = (false, false);
     loop {
-        let across =
-            sweep::<S, G, ANY_ANGLE>(simd, stencil, &mut turned.0, turned_ground, due.columns);
-        if across.is_empty() {
-            return changed;
-        }
-        transpose(simd, &turned.0, costs, across);
-        changed |= Lines { rows: across.columns, columns: across.rows };
+        let ground = grounds[usize::from(is_turned)];
+        let sweeper = Sweeper::<S, G, ANY_ANGLE> { simd, stencil, ground };
+        let changed = sweeper.sweep_both_ways(costs, due);
+        all_changed |= if is_turned { changed.turned() } else { changed };
+        unchecked |= changed;
+        due = sweeper.due_across(costs, std::mem::take(&mut unchecked));
 
-        due = sweep::<S, G, ANY_ANGLE>(simd, stencil, costs, ground, across.columns);
-        if due.is_empty() {
-            return changed;
+        let is_settled = due.down | due.up == 0;
+        if is_settled && !is_turned {
+            return all_changed;
         }
-        transpose(simd, costs, &mut turned.0, due);
-        changed |= due;
+        let is_first_turn = !std::mem::replace(&mut has_copy, true);
+        if is_first_turn {
+            transpose_halo(costs, other);
+        }
+        transpose(simd, costs, other, if is_first_turn { Lines::ALL } else { changed });
+        if is_settled {
+            return all_changed;
+        }
+        (costs, other, is_turned) = (other, costs, !is_turned);
     }
 }
 
-/// Sweeps down and up from the lines in `due` until neither direction changes anything.
-#[inline(always)]
-fn sweep<S: Simd, G: Ground, const ANY_ANGLE: bool>(
+/// The sweeps of a tile that lies one way round.
+#[derive(Clone, Copy)]
+struct Sweeper<S, G, const ANY_ANGLE: bool> {
     simd: S,
     stencil: Stencil,
-    costs: &mut Costs,
     ground: G,
-    due: u64,
-) -> Lines {
-    // The lines that have one of the tile's own lines below them, and above them.
-    const ABOVE_OWN: u64 = (1 << SIDE) - 1;
-    const BELOW_OWN: u64 = ABOVE_OWN << 2;
-    let (mut down, mut up) = (due & ABOVE_OWN, due & BELOW_OWN);
-    let mut rows = 0;
-    let mut columns = [i32x8::splat(simd, 0); BLOCKS];
-    let mut going_down = true;
-    while down | up != 0 {
-        going_down = up == 0 || (going_down && down != 0);
-        let (from, to) = if going_down {
-            let from = down.trailing_zeros() as usize;
-            down &= down - 1;
-            (from, from + 1)
-        } else {
-            let from = up.ilog2() as usize;
-            up ^= 1 << from;
-            (from, from - 1)
-        };
-        if offer_line::<S, G, ANY_ANGLE>(simd, stencil, costs, ground, from, to, &mut columns) {
-            rows |= 1 << to;
-            down |= 1 << to & ABOVE_OWN;
-            up |= 1 << to & BELOW_OWN;
+}
+
+impl<S: Simd, G: Ground, const ANY_ANGLE: bool> Sweeper<S, G, ANY_ANGLE> {
+    #[inline(always)]
+    fn sweep_both_ways(self, costs: &mut Costs, mut due: Due) -> Lines {
+        let mut flips = [i32x8::splat(self.simd, 0); BLOCKS];
+        let mut rows = 0;
+        // A front that enters from below is best followed upwards first.
+        let mut is_down = due.up >> (SIDE + 1) == 0;
+        while due.down | due.up != 0 {
+            let (ahead, back) =
+                if is_down { (&mut due.down, &mut due.up) } else { (&mut due.up, &mut due.down) };
+            let changed = self.sweep(costs, std::mem::take(ahead), is_down, &mut flips);
+            // On even ground, a route that turns straight back is no shorter than one that goes across.
+            *back |= if G::IS_EVEN { 0 } else { changed };
+            (rows, is_down) = (rows | changed, !is_down);
         }
-    }
-    let mut changed = Lines { rows, columns: 0 };
-    for (block, flips) in columns.into_iter().enumerate() {
-        changed.columns |= flips.simd_ne(0).to_bitmask() << (block * LANES + 1);
-    }
-    changed
-}
-
-/// Offers line `to` what line `from` holds, and says whether it took anything.
-#[inline(always)]
-fn offer_line<S: Simd, G: Ground, const ANY_ANGLE: bool>(
-    simd: S,
-    stencil: Stencil,
-    costs: &mut Costs,
-    ground: G,
-    from: usize,
-    to: usize,
-    changed_columns: &mut [i32x8<S>; BLOCKS],
-) -> bool {
-    let (from, to) = (from * STRIDE, to * STRIDE);
-    let (source, target) = (load_line(simd, costs, from), load_line(simd, costs, to));
-    let steps = stencil.metric.half_steps();
-    let (straight, diagonal) = (steps.straight as i32, steps.diagonal.unwrap_or(0) as i32);
-    let no_diagonals = if steps.diagonal.is_some() { 0 } else { i32::WALL };
-    let unreached = i32x8::splat(simd, stencil.unreached as i32);
-
-    // What each source offers diagonally; nothing if the target's side of the corner is a wall.
-    let mut leaving = source;
-    if !ANY_ANGLE {
-        for (block, leaving) in leaving.iter_mut().enumerate() {
-            let half_step = ground.lanes(simd, from + block * LANES) * diagonal;
-            *leaving = (*leaving + half_step) | (target[block] & i32::WALL);
+        let mut columns = 0;
+        for (block, flips) in flips.into_iter().enumerate() {
+            columns |= flips.simd_ne(0).to_bitmask() << (block * LANES + 1);
         }
+        Lines { rows, columns }
     }
 
-    let mut flips = i32x8::splat(simd, 0);
-    for block in 1..=BLOCKS {
-        let index = to + block * LANES;
-        let (ahead, weight) = (source[block], ground.lanes(simd, index));
-        let beside = cheaper(
-            leaving[block - 1].slide::<{ LANES - 1 }>(leaving[block]),
-            leaving[block].slide::<1>(leaving[block + 1]),
-        );
-        let offer = if ANY_ANGLE {
-            let step = weight * (2 * straight);
-            any_angle_lanes(cheaper(ahead, unreached), cheaper(beside, unreached), step)
-        } else {
-            let both_weights = weight + ground.lanes(simd, from + block * LANES);
-            let corner_blocked = (ahead & i32::WALL) | no_diagonals;
-            let round_corner = (beside + weight * diagonal) | corner_blocked;
-            cheaper(cheaper(ahead + both_weights * straight, round_corner), unreached)
-        };
-        let taken = target[block].min(offer);
-        taken.store_slice(&mut costs[index..index + LANES]);
-        flips |= taken ^ target[block];
-        changed_columns[block - 1] |= taken ^ target[block];
-    }
-    flips.simd_eq(0).any_false()
-}
-
-#[inline(always)]
-fn load_line<S: Simd>(simd: S, costs: &Costs, start: usize) -> [i32x8<S>; BLOCKS + 2] {
-    let span = &costs[start..start + SPAN];
-    let mut line = [i32x8::splat(simd, 0); BLOCKS + 2];
-    for (block, lanes) in line.iter_mut().zip(span.as_chunks::<LANES>().0) {
-        *block = i32x8::load_array_ref(simd, lanes);
-    }
-    line
-}
-
-/// The lower of two costs, where a wall is higher than any.
-#[inline(always)]
-fn cheaper<S: Simd>(a: i32x8<S>, b: i32x8<S>) -> i32x8<S> {
-    a.bitcast::<u32x8<S>>().min(b.bitcast::<u32x8<S>>()).bitcast()
-}
-
-fn transpose_halo(from: &Costs, to: &mut Costs) {
-    for edge in [-1, SIDE] {
-        for along in -1..SIDE + 1 {
-            to[at(edge, along)] = from[at(along, edge)];
-            to[at(along, edge)] = from[at(edge, along)];
-        }
-    }
-}
-
-/// Copies, transposed, the 8×8 squares in which a `changed` row meets a changed column.
-#[inline(always)]
-fn transpose<S: Simd>(simd: S, from: &Costs, to: &mut Costs, changed: Lines) {
-    let starts = |lines: u64| {
-        let touched = |block: usize| u64::from((lines >> (1 + block * LANES)) as u8 != 0) << block;
-        set_bits((0..BLOCKS).map(touched).sum()).map(|block| block % BLOCKS as i32 * LANES as i32)
-    };
-    for y in starts(changed.rows) {
-        for x in starts(changed.columns) {
-            let mut square = [i32x8::splat(simd, 0); LANES];
-            for (line, lanes) in square.iter_mut().enumerate() {
-                *lanes = i32x8::from_slice(simd, &from[at(x, y) + line * STRIDE..][..LANES]);
+    /// Carries on from each of the `due` lines for as long as lines change, and returns those.
+    #[inline(always)]
+    fn sweep(
+        self,
+        costs: &mut Costs,
+        due: u64,
+        is_down: bool,
+        flips: &mut [i32x8<S>; BLOCKS],
+    ) -> u64 {
+        // Lines are counted in the order of the sweep.
+        let in_order =
+            |lines: u64| if is_down { lines } else { lines.reverse_bits() >> (62 - SIDE) };
+        let start =
+            |line: usize| STRIDE * if is_down { line + 1 } else { SIDE as usize + 2 - line };
+        let (mut due, mut changed) = (in_order(due) & OWN >> 1, 0);
+        while due != 0 {
+            let mut line = due.trailing_zeros() as usize;
+            let mut source = self.load(costs, start(line));
+            if (ANY_ANGLE || G::IS_EVEN)
+                && !self.leads_up(&source, &self.load(costs, start(line + 1)))
+            {
+                due &= due - 1;
+                continue;
             }
-            // Three perfect shuffles transpose eight lines of eight.
-            for _ in 0..3 {
-                let old = square;
-                for pair in 0..LANES / 2 {
-                    (square[2 * pair], square[2 * pair + 1]) = old[pair].interleave(old[pair + 4]);
+            while line < SIDE as usize {
+                let (from, to) = (start(line), start(line + 1));
+                line += 1;
+                let mut target = self.load(costs, to);
+                if !self.offer_line(&source, &mut target, from, to, flips) {
+                    break;
+                }
+                for (block, lanes) in
+                    costs[to + LANES..][..SIDE as usize].chunks_mut(LANES).enumerate()
+                {
+                    target[block + 1].store_slice(lanes);
+                }
+                (source, changed) = (target, changed | 1 << line);
+            }
+            due &= u64::MAX << line;
+        }
+        in_order(changed)
+    }
+
+    /// Whether a cell of `target` costs more than the one before it. If not, it gains nothing
+    /// from `source`, except by a diagonal step over uneven ground.
+    #[inline(always)]
+    fn leads_up(self, source: &Line<S>, target: &Line<S>) -> bool {
+        let mut rises = i32x8::splat(self.simd, 0);
+        for block in 1..=BLOCKS {
+            rises |= (source[block] - target[block]) & !(source[block] | target[block]);
+        }
+        rises.simd_lt(0).any_true()
+    }
+
+    /// Offers `target` what `source` holds, and says whether it took anything.
+    #[inline(always)]
+    fn offer_line(
+        self,
+        source: &Line<S>,
+        target: &mut Line<S>,
+        from: usize,
+        to: usize,
+        flips: &mut [i32x8<S>; BLOCKS],
+    ) -> bool {
+        let Self { simd, stencil, ground } = self;
+        let steps = stencil.metric.half_steps();
+        let straight = steps.straight as i32;
+        let unreached = i32x8::splat(simd, stencil.unreached as i32);
+        // A diagonal that is as long as two straight steps is as good as none.
+        let diagonal = steps.diagonal.unwrap_or(2 * steps.straight) as i32;
+        // What each source offers diagonally; nothing if the target's side of the corner is a wall.
+        let mut leaving = *source;
+        if !ANY_ANGLE {
+            for (block, leaving) in leaving.iter_mut().enumerate() {
+                if !G::IS_EVEN {
+                    let none = if steps.diagonal.is_some() { 0 } else { i32::WALL };
+                    *leaving =
+                        (*leaving + ground.lanes(simd, from + block * LANES) * diagonal) | none;
+                }
+                *leaving |= target[block] & i32::WALL;
+            }
+        }
+
+        let mut any_flip = i32x8::splat(simd, 0);
+        for block in 1..=BLOCKS {
+            let (ahead, weight) = (source[block], ground.lanes(simd, to + block * LANES));
+            let beside = cheaper(
+                leaving[block - 1].slide::<{ LANES - 1 }>(leaving[block]),
+                leaving[block].slide::<1>(leaving[block + 1]),
+            );
+            let offer = if ANY_ANGLE {
+                let step = weight * (2 * straight);
+                any_angle_lanes(cheaper(ahead, unreached), beside, step)
+            } else {
+                let both_weights = weight + ground.lanes(simd, from + block * LANES);
+                let rest_of_diagonal = if G::IS_EVEN { both_weights } else { weight } * diagonal;
+                let round_corner = (beside + rest_of_diagonal) | (ahead & i32::WALL);
+                cheaper(round_corner, cheaper(ahead + both_weights * straight, unreached))
+            };
+            let taken = target[block].min(offer);
+            let flip = taken ^ std::mem::replace(&mut target[block], taken);
+            any_flip |= flip;
+            flips[block - 1] |= flip;
+        }
+        any_flip.simd_eq(0).any_false()
+    }
+
+    /// The columns from which a sweep to the right or left may gain something after these changes.
+    #[inline(always)]
+    fn due_across(self, costs: &Costs, changed: Lines) -> Due {
+        let Self { simd, stencil, ground } = self;
+        let straight = stencil.metric.half_steps().straight as i32;
+        let unreached = i32x8::splat(simd, stencil.unreached as i32);
+        let spread = |lines: u64| lines | lines << 1 | lines >> 1;
+        let rows = if ANY_ANGLE { spread(changed.rows) } else { changed.rows } & OWN;
+        let mut due = Due { down: 0, up: 0 };
+        if rows == 0 {
+            return due;
+        }
+        let rows = rows.trailing_zeros() as i32 - 1..rows.ilog2() as i32;
+        for x in block_starts(spread(changed.columns)) {
+            let mut gains = [unreached.simd_ne(unreached); 2];
+            for y in rows.clone() {
+                let corner = at(x - 1, y - 1);
+                let near = &costs[corner..corner + 2 * STRIDE + LANES + 2];
+                let cost =
+                    |x: usize, y: usize| i32x8::from_slice(simd, &near[y * STRIDE + x..][..LANES]);
+                let weight = |x: usize| ground.lanes(simd, corner + STRIDE + x);
+                for (gains, side) in gains.iter_mut().zip([0, 2]) {
+                    // On a grid, the sweeps that made these changes have covered the diagonals.
+                    let least = if ANY_ANGLE {
+                        let beside = cheaper(cost(side, 0), cost(side, 2));
+                        any_angle_bound(cost(side, 1), beside, weight(1) * (2 * straight))
+                    } else {
+                        cost(side, 1) + (weight(1) + weight(side)) * straight
+                    };
+                    *gains |= cheaper(least, unreached).simd_lt(cost(1, 1));
                 }
             }
-            for (line, lanes) in square.iter().enumerate() {
-                lanes.store_slice(&mut to[at(y, x) + line * STRIDE..][..LANES]);
-            }
+            due.down |= gains[0].to_bitmask() << x;
+            due.up |= gains[1].to_bitmask() << (x + 2);
         }
+        due
+    }
+
+    #[inline(always)]
+    fn load(self, costs: &Costs, start: usize) -> Line<S> {
+        let span = &costs[start..start + SPAN];
+        let mut line = [i32x8::splat(self.simd, 0); BLOCKS + 2];
+        for (block, lanes) in line.iter_mut().zip(span.as_chunks::<LANES>().0) {
+            *block = i32x8::load_array_ref(self.simd, lanes);
+        }
+        line
     }
 }

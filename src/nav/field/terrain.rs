@@ -1,18 +1,23 @@
 //! A tile's share of the map: where its walls are, and what its ground costs.
 
-use fearless_simd::{i32x8, mask32x8, prelude::*};
+use std::hint::select_unpredictable;
+
+use fearless_simd::{i32x8, prelude::*};
 
 use super::cost::Cost;
 use super::plane::{LEN, Plane, SIDE, at};
 use crate::map::{BitGrid, Cell, CellRect, Map};
 use crate::simd::LANES;
 
+/// With more corners of walls than this to each open square of 2×2 cells, sweeps are the slower way.
+const CORNERS_PER_OPEN_SQUARE: u32 = 8;
+
 /// The ground that a wave runs over.
 #[derive(Clone, Copy)]
 pub(super) struct Terrain<'a> {
     map: &'a Map,
     /// The cells where the body fits.
-    pub open: &'a BitGrid,
+    open: &'a BitGrid,
     pub cheapest: u8,
     is_even: bool,
 }
@@ -40,51 +45,13 @@ impl<'a> Terrain<'a> {
         Self { map, open, cheapest: map.cheapest(), is_even: map.is_even() }
     }
 
-    /// Row `y` of the tile at `origin`: a bit for each open cell, from the left halo on.
     #[inline(always)]
-    pub fn open_in_row(self, origin: Cell, y: i32) -> u64 {
-        self.open.window(origin.x - 1, origin.y + y) & ((1 << (SIDE + 2)) - 1)
-    }
-
-    /// Marks the walls in a plane, and gives every other cell the cost `unreached`.
-    #[inline(always)]
-    pub fn lay_out<S: Simd, C: Cost>(
-        self,
-        simd: S,
-        origin: Cell,
-        unreached: C,
-        costs: &mut Plane<C>,
-    ) {
-        for y in -1..SIDE + 1 {
-            let open = self.open_in_row(origin, y);
-            let blank = |x: i32| if open >> (x + 1) & 1 == 1 { unreached } else { C::WALL };
-            (costs[(-1, y)], costs[(SIDE, y)]) = (blank(-1), blank(SIDE));
-            let own = &mut costs.0[at(0, y)..at(SIDE, y)];
-            let Some(own) = C::as_lanes(own) else {
-                (0..SIDE).for_each(|x| costs[(x, y)] = blank(x));
-                continue;
-            };
-            let [wall, unreached] =
-                [i32::WALL, unreached.wide() as i32].map(|cost| i32x8::splat(simd, cost));
-            for (block, lanes) in own.chunks_exact_mut(LANES).enumerate() {
-                let open = mask32x8::from_bitmask(simd, open >> (1 + block * LANES));
-                open.select(unreached, wall).store_slice(lanes);
-            }
+    pub fn outline(self, origin: Cell) -> Outline {
+        let mut rows = [0; _];
+        for (row, y) in rows.iter_mut().zip(origin.y - 1..) {
+            *row = self.open.window(origin.x - 1, y);
         }
-    }
-
-    /// How many times a wall's edge turns in the tile. Each turn may cost another round of sweeps.
-    #[inline(always)]
-    pub fn corners(self, origin: Cell) -> u32 {
-        let mut corners = 0;
-        let mut above = self.open_in_row(origin, 0);
-        for y in 1..SIDE + 1 {
-            let row = self.open_in_row(origin, y);
-            let edges = above ^ row;
-            corners += ((edges ^ edges >> 1) & ((1 << SIDE) - 1)).count_ones();
-            above = row;
-        }
-        corners
+        Outline(rows)
     }
 
     /// Whether a straight line over `cell` is as cheap as a route can be.
@@ -94,7 +61,7 @@ impl<'a> Terrain<'a> {
 
     /// The first column from `from.x` to `last` that is not plain, or one past `last`.
     pub fn end_of_plain(self, from: Cell, last: i32) -> i32 {
-        let end = self.open.next_column(from.x, from.y, false).min(last + 1);
+        let end = self.open.next_column(from.x..last + 1, from.y, false);
         if self.is_even {
             return end;
         }
@@ -125,5 +92,45 @@ impl<'a> Terrain<'a> {
             }
         }
         Weights::Varied(planes)
+    }
+}
+
+/// For each row of a tile and its halo, a bit for each open cell, from the left halo on.
+pub(super) struct Outline([u64; SIDE as usize + 2]);
+
+impl Outline {
+    /// Marks the walls in a plane, and gives every other cell the cost `unreached`.
+    #[inline(always)]
+    pub fn lay_out<S: Simd, C: Cost>(&self, simd: S, unreached: C, costs: &mut Plane<C>) {
+        for (y, &open) in (-1..SIDE + 1).zip(&self.0) {
+            let blank = |x: i32| select_unpredictable(open >> (x + 1) & 1 == 1, unreached, C::WALL);
+            (costs[(-1, y)], costs[(SIDE, y)]) = (blank(-1), blank(SIDE));
+            let Some(own) = C::as_lanes(&mut costs.0[at(0, y)..at(SIDE, y)]) else {
+                (0..SIDE).for_each(|x| costs[(x, y)] = blank(x));
+                continue;
+            };
+            let [wall, unreached, open] = [i32::WALL, unreached.wide() as i32, (open >> 1) as i32];
+            for (block, lanes) in own.chunks_exact_mut(LANES).enumerate() {
+                let bits = i32x8::from_fn(simd, |lane| 1 << (block * LANES + lane));
+                let is_wall = (bits & open).simd_eq(0);
+                is_wall
+                    .select(wall.simd_into(simd), i32x8::splat(simd, unreached))
+                    .store_slice(lanes);
+            }
+        }
+    }
+
+    /// Whether the tile is all narrow, winding passages. Each turn may cost another round of sweeps,
+    /// and only where cells lie abreast can a sweep gain on going cell by cell.
+    #[inline(always)]
+    pub fn is_cramped(&self) -> bool {
+        let (mut corners, mut open_squares) = (0, 0);
+        // Three rows apart, the samples fall out of step with the pattern of a maze.
+        for pair in self.0.windows(2).step_by(3) {
+            let (edges, open) = (pair[0] ^ pair[1], pair[0] & pair[1]);
+            corners += ((edges ^ edges >> 1) as u32).count_ones();
+            open_squares += ((open & open >> 1) as u32).count_ones();
+        }
+        corners > CORNERS_PER_OPEN_SQUARE * (open_squares + 1)
     }
 }

@@ -4,17 +4,17 @@ use fearless_simd::Simd;
 
 use super::changes::{Border, Lines};
 use super::cost::Cost;
-use super::frontier::{Frontier, place_of};
-use super::plane::{AROUND, LEN, Plane, SIDE, Tiling, at, border_cell};
+use super::frontier::Frontier;
+use super::passages::Passages;
+use super::plane::{Edge, LEN, Plane, Tiling, at};
 use super::sources::Sources;
 use super::stencil::Stencil;
 use super::sweep;
 use super::terrain::{Terrain, Weights};
+use super::wakes::wakes;
 use crate::map::Cell;
-use crate::nav::Metric;
+use crate::simd::set_bits;
 
-/// With more wall corners than this, a tile settles faster cell by cell than by sweeps.
-const MOST_CORNERS_TO_SWEEP: u32 = 450;
 /// Costs that rise by up to this many straight steps are first mended by settling the tile again.
 const SMALL_RISE: i64 = 8;
 /// How often one repair tries that on a tile. Two tiles can prop up each other's stale costs, and
@@ -25,7 +25,8 @@ const MOST_RETRIES: u8 = 4;
 pub(super) struct Tile<C> {
     pub costs: Plane<C>,
     pub weights: Weights,
-    is_cluttered: bool,
+    /// Only a tile that settles cell by cell has them.
+    passages: Option<Box<Passages>>,
 }
 
 /// What the next visit to a tile has to do.
@@ -33,6 +34,8 @@ pub(super) struct Tile<C> {
 pub(super) struct Duties {
     /// The neighbours' border cells that the halo does not show yet.
     pub stale_halo: Border,
+    /// Some of those may have risen, which happens only in a repair.
+    pub may_rise: bool,
     /// The map changed under the tile.
     pub redraw: bool,
     /// The tile has dropped its stale costs, and takes no offers until all stale costs are gone.
@@ -60,25 +63,40 @@ pub(super) struct Setting<'a> {
     pub sources: &'a Sources,
     /// The cost of a straight step over the cheapest ground.
     pub least_step: i64,
+    /// No offer across a corner adds less than this.
+    pub least_diagonal: i64,
+}
+
+/// One thread's room to work in.
+pub(super) struct Bench {
+    frontier: Frontier,
+    turned: Plane<i32>,
+}
+
+impl Bench {
+    pub fn new() -> Self {
+        Self { frontier: Frontier::new(), turned: Plane([0; LEN]) }
+    }
 }
 
 /// A tile that has been taken out of the wave, so that it can change while others are read.
 pub(super) struct Visit<C> {
     pub index: usize,
+    pub around: [u32; 8],
     pub tile: Option<Box<Tile<C>>>,
     pub duties: Duties,
     pub report: Report,
 }
 
 impl<C: Cost> Visit<C> {
-    pub fn new(index: usize, tile: Option<Box<Tile<C>>>, duties: Duties) -> Self {
+    pub fn new(index: usize, around: [u32; 8], tile: Option<Box<Tile<C>>>, duties: Duties) -> Self {
         let report = Report {
             changed: Border::default(),
             wakes: [i64::MAX; 8],
             highest_entry: 0,
             costs_rose: false,
         };
-        Self { index, tile, duties, report }
+        Self { index, around, tile, duties, report }
     }
 
     #[inline(always)]
@@ -86,22 +104,24 @@ impl<C: Cost> Visit<C> {
         &mut self,
         simd: S,
         setting: &Setting,
-        neighbours: [Option<&Tile<C>>; 8],
-        frontier: &mut Frontier,
+        neighbours: &[Option<&Tile<C>>; 8],
+        bench: &mut Bench,
     ) {
         let is_new = self.tile.is_none();
         let tile = self.tile.get_or_insert_with(|| {
-            let costs = Plane([C::WALL; LEN]);
-            Box::new(Tile { costs, weights: Weights::Even(1), is_cluttered: false })
+            Box::write(
+                Box::new_uninit(),
+                Tile { costs: Plane([C::WALL; LEN]), weights: Weights::Even(1), passages: None },
+            )
         });
         let origin = setting.tiling.cells(self.index).min;
         let (duties, report) = (&mut self.duties, &mut self.report);
         let stale = std::mem::take(&mut duties.stale_halo);
-        let mut work =
-            Work { setting, index: self.index, origin, tile, neighbours, frontier, report };
+        let mut work = Work { setting, index: self.index, origin, tile, neighbours, bench, report };
 
-        let rise = if is_new { None } else { work.largest_rise(stale) };
-        work.report.costs_rose = rise.is_some() || duties.redraw;
+        let may_rise = std::mem::take(&mut duties.may_rise) && !is_new;
+        let rise = if may_rise { work.largest_rise(stale) } else { None };
+        let afresh = is_new || rise.is_some() || duties.redraw;
         if std::mem::take(&mut duties.redraw) {
             duties.withdrawn = false;
         } else if !is_new && (duties.withdrawn || rise.is_some()) {
@@ -109,20 +129,22 @@ impl<C: Cost> Visit<C> {
             let small = SMALL_RISE * setting.least_step;
             duties.withdrawn |= duties.retries > MOST_RETRIES || rise.is_some_and(|by| by > small);
         }
-        let afresh = is_new || work.report.costs_rose;
-        let before = (!is_new && (afresh || duties.withdrawn)).then(|| work.tile.costs.clone());
+
+        let before =
+            (!is_new && (afresh || duties.withdrawn)).then(|| Box::new(work.tile.costs.clone()));
+        work.report.costs_rose = before.is_some();
 
         if duties.withdrawn {
             work.withdraw(stale);
         } else {
-            let mut due = Lines::default();
-            if afresh {
-                work.start_afresh(simd, &mut due);
-            }
-            work.pull_halo(if before.is_some() { Border::ALL } else { stale }, &mut due);
-            work.settle(simd, due);
+            let seeded = if afresh { work.start_afresh(simd) } else { Lines::default() };
+            let entered = work.pull_halo(if before.is_some() { Border::ALL } else { stale });
+            work.settle(simd, seeded, entered);
         }
-        work.report_to_neighbours(before.as_ref());
+        match before {
+            Some(before) => work.report_mending(&before),
+            None => work.report_progress(),
+        }
     }
 }
 
@@ -131,166 +153,152 @@ struct Work<'a, C> {
     index: usize,
     origin: Cell,
     tile: &'a mut Tile<C>,
-    neighbours: [Option<&'a Tile<C>>; 8],
-    frontier: &'a mut Frontier,
+    neighbours: &'a [Option<&'a Tile<C>>; 8],
+    bench: &'a mut Bench,
     report: &'a mut Report,
 }
 
-impl<C: Cost> Work<'_, C> {
-    /// Calls `visit` with each open halo cell in `stale` and the cost that its owner has for it.
-    #[inline(always)]
-    fn for_each_in_halo(
-        &mut self,
-        stale: Border,
-        mut visit: impl FnMut(&mut Self, (i32, i32), i64),
-    ) {
-        for (towards, (dx, dy)) in AROUND.into_iter().enumerate() {
+impl<'a, C: Cost> Work<'a, C> {
+    /// Each open halo cell in `stale`, with the cost that its owner has for it.
+    fn in_halo(&self, stale: Border) -> Vec<(usize, i64)> {
+        let mut cells = Vec::new();
+        for (towards, stale) in stale.edges() {
             let Some(neighbour) = self.neighbours[towards] else { continue };
-            for (x, y) in stale.cells(towards) {
-                let place = (x + dx, y + dy);
-                if self.tile.costs[place] != C::WALL {
-                    let theirs = neighbour.costs[(place.0 - dx * SIDE, place.1 - dy * SIDE)];
-                    visit(self, place, self.setting.stencil.source(theirs));
-                }
-            }
+            let (ours, theirs) = (Edge::ALL[towards], Edge::ALL[towards ^ 1]);
+            let is_open = |&k: &i32| self.tile.costs.0[ours.halo(k)] != C::WALL;
+            let cost = |k: i32| self.setting.stencil.source(neighbour.costs.0[theirs.own(k)]);
+            cells.extend(set_bits(stale).filter(is_open).map(|k| (ours.halo(k), cost(k))));
         }
+        cells
     }
 
-    /// By how much a halo cell is about to rise, if any is. That happens only in a repair.
-    #[inline(always)]
-    fn largest_rise(&mut self, stale: Border) -> Option<i64> {
-        let mut rise = 0;
-        self.for_each_in_halo(stale, |work, place, cost| {
-            rise = rise.max(cost - work.tile.costs[place].wide());
-        });
-        (rise > 0).then_some(rise)
+    /// By how much a halo cell is about to rise, if any is.
+    fn largest_rise(&self, stale: Border) -> Option<i64> {
+        let rise = |(cell, cost): (usize, i64)| cost - self.tile.costs.0[cell].wide();
+        self.in_halo(stale).into_iter().map(rise).max().filter(|&rise| rise > 0)
     }
 
     /// Reads the terrain, forgets all costs, and enters the sources.
     #[inline(always)]
-    fn start_afresh<S: Simd>(&mut self, simd: S, due: &mut Lines) {
+    fn start_afresh<S: Simd>(&mut self, simd: S) -> Lines {
+        let mut seeded = Lines::default();
         let Setting { stencil, tiling, terrain, sources, .. } = *self.setting;
-        terrain.lay_out(simd, self.origin, C::narrow(stencil.unreached), &mut self.tile.costs);
+        let outline = terrain.outline(self.origin);
+        outline.lay_out(simd, C::narrow(stencil.unreached), &mut self.tile.costs);
         self.tile.weights = terrain.weights(self.origin);
-        self.tile.is_cluttered =
-            C::as_lanes(&mut []).is_none() || terrain.corners(self.origin) > MOST_CORNERS_TO_SWEEP;
+        let goes_by_cell = C::as_lanes(&mut []).is_none() || outline.is_cramped();
+        self.tile.passages =
+            if goes_by_cell { Some(Passages::find(&self.tile.costs)) } else { None };
         sources.for_each_in(tiling, self.index, |cell, start| {
             let place = (cell.x - self.origin.x, cell.y - self.origin.y);
             self.report.highest_entry = self.report.highest_entry.max(start);
             if start < self.tile.costs[place].wide() {
                 self.tile.costs[place] = C::narrow(start);
-                due.mark(place);
-                if self.tile.is_cluttered {
-                    self.frontier.push(at(place.0, place.1));
+                seeded.mark(place);
+                if self.tile.passages.is_some() {
+                    self.bench.frontier.push(at(place.0, place.1));
                 }
             }
         });
+        seeded
     }
 
+    /// Copies the `stale` cells that have fallen, and returns where they are.
     #[inline(always)]
-    fn pull_halo(&mut self, stale: Border, due: &mut Lines) {
-        self.for_each_in_halo(
-            stale,
-            #[inline(always)]
-            |work, place, cost| {
-                if cost < work.tile.costs[place].wide() {
-                    work.tile.costs[place] = C::narrow(cost);
-                    work.report.highest_entry = work.report.highest_entry.max(cost);
-                    due.mark(place);
-                    if work.tile.is_cluttered {
-                        work.offer_inwards(place, cost);
-                    }
-                }
-            },
-        );
-    }
-
-    /// Lets the own cells next to a halo cell take what it offers.
-    #[inline(always)]
-    fn offer_inwards(&mut self, (x, y): (i32, i32), cost: i64) {
-        let Tile { costs, weights, .. } = self.tile;
-        for y in (y - 1).max(0)..(y + 2).min(SIDE) {
-            for x in (x - 1).max(0)..(x + 2).min(SIDE) {
-                if costs[(x, y)].wide() > cost {
-                    let offer = self.setting.stencil.best_offer(costs, |i| weights.at(i), at(x, y));
-                    self.frontier.offer(costs, at(x, y), offer);
-                }
+    fn pull_halo(&mut self, stale: Border) -> Lines {
+        let (stencil, costs) = (self.setting.stencil, &mut self.tile.costs.0);
+        let (mut entered, mut highest) = (Lines::default(), self.report.highest_entry);
+        for (towards, stale) in stale.edges() {
+            let Some(neighbour) = self.neighbours[towards] else { continue };
+            let (ours, theirs) = (Edge::ALL[towards], Edge::ALL[towards ^ 1]);
+            let mut fallen = 0;
+            for k in set_bits(stale) {
+                let (cell, cost) = (ours.halo(k), stencil.source(neighbour.costs.0[theirs.own(k)]));
+                let has_fallen = cost < costs[cell].wide();
+                costs[cell] = costs[cell].min(C::narrow(cost));
+                highest = highest.max(cost * i64::from(has_fallen));
+                fallen |= u64::from(has_fallen) << k;
+            }
+            entered.mark_halo(towards, fallen);
+            if self.tile.passages.is_some() {
+                set_bits(fallen).for_each(|k| self.bench.frontier.push(ours.halo(k)));
             }
         }
+        self.report.highest_entry = highest;
+        entered
     }
 
     #[inline(always)]
-    fn settle<S: Simd>(&mut self, simd: S, mut due: Lines) {
-        let Tile { costs, weights, is_cluttered } = self.tile;
-        let stencil = self.setting.stencil;
-        self.report.changed = match (C::as_lanes(&mut costs.0), &*weights) {
+    fn settle<S: Simd>(&mut self, simd: S, mut changed: Lines, mut due: Lines) {
+        let (Tile { costs, weights, passages }, stencil) = (&mut *self.tile, self.setting.stencil);
+        let Bench { frontier, turned } = self.bench;
+        due |= changed;
+        self.report.changed = match (passages.as_deref(), &*weights) {
             _ if due.is_empty() => Border::default(),
-            (Some(lanes), _) if !*is_cluttered => {
-                let lanes = lanes.try_into().expect("a whole plane");
-                due |= sweep::settle(simd, stencil, lanes, weights, due);
-                due.on_border()
+            (None, _) => {
+                let lanes = C::as_lanes(&mut costs.0).and_then(|lanes| lanes.try_into().ok());
+                let planes = [lanes.expect("only narrow costs are swept"), &mut turned.0];
+                changed |= sweep::settle(simd, stencil, planes, weights, due);
+                changed.on_border()
             }
-            (_, &Weights::Even(weight)) => self.frontier.settle(stencil, costs, |_| weight.into()),
-            (_, weights) => self.frontier.settle(stencil, costs, |cell| weights.at(cell)),
+            (Some(passages), &Weights::Even(weight)) => {
+                frontier.settle(simd, stencil, costs, passages, |_| weight.into())
+            }
+            (Some(passages), _) => {
+                frontier.settle(simd, stencil, costs, passages, |cell| weights.at(cell))
+            }
         };
     }
 
     /// Drops every cost that no neighbour or source backs any longer.
     fn withdraw(&mut self, stale: Border) {
         let Setting { stencil, tiling, sources, .. } = *self.setting;
-        self.for_each_in_halo(stale, |work, place, cost| {
-            work.tile.costs[place] = C::narrow(cost);
-            work.frontier.push_around(place);
-        });
+        for (cell, cost) in self.in_halo(stale) {
+            self.tile.costs.0[cell] = C::narrow(cost);
+            self.bench.frontier.push_around(cell);
+        }
         let Tile { costs, weights, .. } = self.tile;
         let mut is_source = Plane([false; LEN]);
         sources.for_each_in(tiling, self.index, |cell, start| {
             let place = (cell.x - self.origin.x, cell.y - self.origin.y);
             is_source[place] |= costs[place].wide() == start;
         });
-        while let Some(cell) = self.frontier.pop() {
+        while let Some(cell) = self.bench.frontier.pop() {
             let cost = costs.0[cell].wide();
             if stencil.is_reached(cost)
                 && !is_source.0[cell]
                 && stencil.best_offer(costs, |cell| weights.at(cell), cell) > cost
             {
                 costs.0[cell] = C::narrow(stencil.unreached);
-                self.frontier.push_around(place_of(cell));
+                self.bench.frontier.push_around(cell);
             }
         }
     }
 
-    /// Finds the neighbours that the changes may affect. With `before`, costs may have risen too.
+    /// Finds the neighbours that may gain from the costs that fell.
     #[inline(always)]
-    fn report_to_neighbours(&mut self, before: Option<&Plane<C>>) {
-        let Setting { stencil, least_step, .. } = *self.setting;
-        let costs = &self.tile.costs;
-        if let Some(before) = before {
-            self.report.changed = differences(stencil, before, costs);
-        }
-        let straight = if stencil.metric == Metric::AnyAngle { 1 } else { least_step };
-        for (towards, (dx, dy)) in AROUND.into_iter().enumerate() {
-            for (x, y) in self.report.changed.cells(towards) {
-                // A rise matters to the same cells that the old cost mattered to.
-                let now = stencil.source(costs[(x, y)]);
-                let cost = before.map_or(now, |before| stencil.source(before[(x, y)]).min(now));
-                let slack = if cost < now { 1 } else { 0 };
-                let across = |along: i32| costs[(x + dx + along * dy, y + dy + along * dx)].wide();
-                let matters = across(0) + slack > cost + straight
-                    || (towards < 4 && across(-1).max(across(1)) + slack > cost + least_step);
-                if matters {
-                    self.report.wakes[towards] = self.report.wakes[towards].min(cost);
-                }
-            }
-        }
+    fn report_progress(&mut self) {
+        let costs = &self.tile.costs.0;
+        self.report.wakes = wakes(self.setting, &self.tile.costs, self.report.changed, |cell| {
+            (costs[cell].wide(), 0)
+        });
     }
-}
 
-fn differences<C: Cost>(stencil: Stencil, before: &Plane<C>, after: &Plane<C>) -> Border {
-    Border(std::array::from_fn(|towards| {
-        (0..Border::ALL.0[towards].count_ones() as i32).fold(0, |bits, k| {
-            let place = border_cell(towards, k);
-            bits | u32::from(stencil.source(before[place]) != stencil.source(after[place])) << k
-        })
-    }))
+    /// Finds the neighbours that the differences from `before` may affect.
+    fn report_mending(&mut self, before: &Plane<C>) {
+        let (stencil, costs) = (self.setting.stencil, &self.tile.costs.0);
+        let then_and_now =
+            |cell: usize| (stencil.source(before.0[cell]), stencil.source(costs[cell]));
+        for (towards, cells) in Border::ALL.edges() {
+            let differs =
+                |k: i32| matches!(then_and_now(Edge::ALL[towards].own(k)), (a, b) if a != b);
+            self.report.changed.0[towards] =
+                set_bits(cells).map(|k| u32::from(differs(k)) << k).sum();
+        }
+        // A rise matters to the same cells that the old cost mattered to, those it just tied included.
+        self.report.wakes = wakes(self.setting, &self.tile.costs, self.report.changed, |cell| {
+            let (then, now) = then_and_now(cell);
+            (then.min(now), i64::from(then < now))
+        });
+    }
 }

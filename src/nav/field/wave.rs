@@ -7,21 +7,21 @@ use fearless_simd::dispatch;
 use rayon::prelude::*;
 
 use super::cost::Cost;
-use super::frontier::Frontier;
+
 use super::plane::{SIDE, Tiling, at};
 use super::sources::Sources;
-use super::stencil::Stencil;
+use super::stencil::{self, Stencil};
 use super::terrain::Terrain;
-use super::tile::{Duties, Setting, Tile, Visit};
+use super::tile::{Bench, Duties, Setting, Tile, Visit};
 use crate::map::{Cell, CellRect};
 use crate::nav::Metric;
 use crate::simd::SimdLevel;
 
 /// A round takes tiles up to this many cells behind the leading one. More gives threads more to
 /// share, and makes it likelier that a tile has to be visited again.
-const ROUND_DEPTH: i64 = 3 * SIDE as i64;
+const ROUND_DEPTH: i64 = 6 * SIDE as i64;
 /// A round with fewer visits than this costs less than handing it to other threads.
-const FEWEST_VISITS_TO_SHARE: usize = 4;
+const FEWEST_VISITS_TO_SHARE: usize = 8;
 /// No route within one tile costs more than this.
 const MOST_WITHIN_A_TILE: i64 = (SIDE * SIDE) as i64 * 255 * 1600;
 const NOT_QUEUED: i64 = i64::MAX;
@@ -40,12 +40,20 @@ struct Slot<C> {
 pub(super) struct Wave<C> {
     stencil: Stencil,
     tiling: Tiling,
+    /// The last stands for every tile off the map, and is never visited.
     slots: Vec<Slot<C>>,
     /// May hold outdated entries, which differ from their slot's `queued_at`.
     queue: BinaryHeap<Reverse<(i64, u32)>>,
     round: u32,
     /// The tiles in which the current repair has met rising costs.
     mended: Vec<usize>,
+}
+
+/// The tiles that a round visits, and the queue's entries that it leaves for a later one.
+#[derive(Default)]
+struct Round {
+    picked: Vec<usize>,
+    postponed: Vec<Reverse<(i64, u32)>>,
 }
 
 /// Why a wave has to start again.
@@ -61,11 +69,12 @@ impl<C: Cost> Wave<C> {
         let mut wave = Self {
             stencil: Stencil { metric, unreached: limit.saturating_add(1).min(C::HIGHEST) },
             tiling,
-            slots: vec![idle; tiling.count()],
+            slots: vec![idle; tiling.count() + 1],
             queue: BinaryHeap::new(),
             round: 0,
             mended: Vec::new(),
         };
+        wave.slots[tiling.count()].queued_at = i64::MIN;
         sources.for_each_tile(tiling, |tile, start| wave.enqueue(tile, start));
         wave
     }
@@ -104,8 +113,8 @@ impl<C: Cost> Wave<C> {
     }
 
     fn advance(&mut self, setting: &Setting, run: &mut Run) -> Result<(), Setback> {
-        let mut frontier = Frontier::new();
-        let (mut visits, mut postponed) = (Vec::new(), Vec::new());
+        let mut bench = Bench::new();
+        let (mut round, mut visits) = (Round::default(), Vec::new());
         loop {
             if self.next_cost().is_none() {
                 self.resume_withdrawn();
@@ -115,21 +124,24 @@ impl<C: Cost> Wave<C> {
                 return Ok(());
             };
             let deepest = lead + ROUND_DEPTH * setting.least_step;
-            self.take_round(deepest, run.visits, &mut visits, &mut postponed);
+            self.pick_round(deepest, run.visits, &mut round);
+            visits.extend(round.picked.drain(..).map(|index| {
+                let slot = &mut self.slots[index];
+                Visit::new(index, self.tiling.around(index), slot.tile.take(), slot.duties)
+            }));
             run.visits -= visits.len();
 
-            let visit_all = |visits: &mut [Visit<C>], frontier: &mut Frontier| {
+            let visit_all = |visits: &mut [Visit<C>], bench: &mut Bench| {
                 dispatch!(run.simd.0, simd => for visit in visits {
-                    let neighbours = (self.tiling.around(visit.index))
-                        .map(|neighbour| self.slots[neighbour?].tile.as_deref());
-                    visit.run(simd, setting, neighbours, frontier);
+                    let neighbours = std::array::from_fn(|n| self.slots[visit.around[n] as usize].tile.as_deref());
+                    visit.run(simd, setting, &neighbours, bench);
                 });
             };
             if visits.len() < FEWEST_VISITS_TO_SHARE || rayon::current_num_threads() == 1 {
-                visit_all(&mut visits, &mut frontier);
+                visit_all(&mut visits, &mut bench);
             } else {
                 let one_by_one = visits.par_chunks_mut(1);
-                one_by_one.for_each_init(Frontier::new, |frontier, one| visit_all(one, frontier));
+                one_by_one.for_each_init(Bench::new, |bench, one| visit_all(one, bench));
             }
 
             for visit in visits.drain(..) {
@@ -139,45 +151,44 @@ impl<C: Cost> Wave<C> {
         }
     }
 
-    /// Takes out queued tiles of which no two touch, so that each can read all its neighbours.
-    fn take_round(
-        &mut self,
-        deepest: i64,
-        most: usize,
-        visits: &mut Vec<Visit<C>>,
-        postponed: &mut Vec<Reverse<(i64, u32)>>,
-    ) {
+    /// Picks queued tiles of which no two touch, so that each can read all its neighbours.
+    fn pick_round(&mut self, deepest: i64, most: usize, Round { picked, postponed }: &mut Round) {
         self.round = self.round.wrapping_add(1);
-        while visits.len() < most && self.next_cost().is_some_and(|cost| cost <= deepest) {
+        while picked.len() < most && self.next_cost().is_some_and(|cost| cost <= deepest) {
             let entry = self.queue.pop().expect("a cost was queued");
             let index = entry.0.1 as usize;
             let slot = &mut self.slots[index];
-            if slot.crowded_in == self.round {
+            let around = self.tiling.around(index);
+            // A tile that has to wait holds back those at its sides, which it is likely to feed.
+            let held_back = if slot.crowded_in == self.round {
                 postponed.push(entry);
-                continue;
-            }
-            slot.queued_at = NOT_QUEUED;
-            visits.push(Visit::new(index, slot.tile.take(), slot.duties));
-            for neighbour in self.tiling.around(index).into_iter().flatten() {
-                self.slots[neighbour].crowded_in = self.round;
-            }
+                &around[..4]
+            } else {
+                slot.queued_at = NOT_QUEUED;
+                picked.push(index);
+                &around
+            };
+            held_back.iter().for_each(|&tile| self.slots[tile as usize].crowded_in = self.round);
         }
         self.queue.extend(postponed.drain(..));
+        // Each thread then keeps to one part of the map, whose tiles it has in its cache.
+        picked.sort_unstable();
     }
 
-    fn put_back(&mut self, Visit { index, tile, duties, report }: Visit<C>) -> Result<(), Setback> {
+    fn put_back(
+        &mut self,
+        Visit { index, around, tile, duties, report }: Visit<C>,
+    ) -> Result<(), Setback> {
         let slot = &mut self.slots[index];
         if slot.duties.retries == 0 && duties.retries > 0 {
             self.mended.push(index);
         }
         (slot.tile, slot.duties) = (tile, duties);
-        for (towards, neighbour) in self.tiling.around(index).into_iter().enumerate() {
-            if let Some(neighbour) = neighbour
-                && report.changed.0[towards] != 0
-            {
-                self.slots[neighbour].duties.stale_halo.0[towards ^ 1] |= report.changed.0[towards];
-                self.enqueue(neighbour, report.wakes[towards]);
-            }
+        for (towards, cells) in report.changed.edges() {
+            let duties = &mut self.slots[around[towards] as usize].duties;
+            duties.stale_halo.0[towards ^ 1] |= cells as u32;
+            duties.may_rise |= report.costs_rose;
+            self.enqueue(around[towards] as usize, report.wakes[towards]);
         }
         if self.stencil.unreached == C::HIGHEST
             && report.highest_entry > C::HIGHEST - MOST_WITHIN_A_TILE
@@ -194,7 +205,9 @@ impl<C: Cost> Wave<C> {
     fn redraw(&mut self, area: CellRect) {
         for tile in self.tiling.covering(area.grown(1)) {
             let has_costs = |tile: usize| self.slots[tile].tile.is_some();
-            if has_costs(tile) || self.tiling.around(tile).into_iter().flatten().any(has_costs) {
+            if has_costs(tile)
+                || self.tiling.around(tile).into_iter().any(|n| has_costs(n as usize))
+            {
                 self.slots[tile].duties.redraw = true;
                 self.enqueue(tile, 0);
             }
@@ -270,8 +283,9 @@ impl AnyWave {
     pub fn advance(&mut self, terrain: Terrain, run: &mut Run) {
         let Self { metric, limit, tiling, ref sources, ref mut width } = *self;
         let least_step = i64::from(metric.unit()) * i64::from(terrain.cheapest);
+        let least_diagonal = stencil::diagonal(metric, terrain.cheapest);
         while let Err(setback) = either!(width, wave => {
-            let setting = Setting { stencil: wave.stencil, tiling, terrain, sources, least_step };
+            let setting = Setting { stencil: wave.stencil, tiling, terrain, sources, least_step, least_diagonal };
             wave.advance(&setting, run)
         }) {
             (0..tiling.count()).for_each(&mut *run.on_visit);
