@@ -21,7 +21,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A [`Scene`] sets up a simulation from a TOML file. Maps and fields also work without a crowd.
+//! A [`Scene`] sets up a simulation from a TOML file. Maps, fields and the [`Pathfinder`] also work
+//! without a crowd.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -34,11 +35,14 @@ mod scene;
 mod simd;
 mod simulation;
 
-pub use formats::{LoadError, TrajectoryWriter};
+pub use formats::{LoadError, Query, TrajectoryWriter};
 pub use glam::Vec2;
 pub use map::{Cell, CellRect, Map, MapError, Rect};
 pub use nav::field::{Directions, FieldError, FieldGoal, FieldOptions, FlowField};
-pub use nav::{Metric, OnArrival, UnknownMetric};
+pub use nav::search::{
+    AStar, Heuristic, Method, Node, PathError, PathOptions, Pathfinder, Route, Search,
+};
+pub use nav::{Metric, Navigation, OnArrival, UnknownMetric};
 pub use scene::Scene;
 pub use simd::SimdLevel;
 pub use simulation::{

@@ -9,33 +9,33 @@ use common::run::Run;
 use rayon::prelude::*;
 use throng::*;
 
-/// A start, a goal, and the published length; `None` if there is no route.
-type Row = (Cell, Cell, Option<f32>);
-
-/// Each `.scen` file's map and rows.
-fn scenarios() -> impl ParallelIterator<Item = (PathBuf, Map, Vec<Row>)> {
+/// Each `.scen` file's map and queries.
+fn scenarios() -> impl ParallelIterator<Item = (PathBuf, Map, Vec<Query>)> {
     let files =
         std::fs::read_dir(common::benchmark_maps()).unwrap().map(|file| file.unwrap().path());
     let files: Vec<_> = files.filter(|path| path.extension().unwrap() == "scen").collect();
     assert!(!files.is_empty());
     files.into_par_iter().map(|path| {
         let text = std::fs::read_to_string(&path).unwrap();
-        let rows: Vec<Vec<&str>> =
-            text.lines().map(|line| line.split_whitespace().collect()).collect();
-        let rows: Vec<_> = rows.into_iter().filter(|row| row.len() == 9).collect();
-        let map = Map::load(path.with_file_name(rows[0][1].rsplit('/').next().unwrap())).unwrap();
-        let read = |row: &Vec<&str>| {
-            let [from, to] =
-                [4, 6].map(|at| Cell::new(row[at].parse().unwrap(), row[at + 1].parse().unwrap()));
-            (from, to, row[8].parse().ok().filter(|&length| length > 0.0 || from == to))
-        };
-        let rows = rows.iter().map(read).collect();
-        (path, map, rows)
+        let name = text.split(['/', ' ', '\t']).find(|word| word.ends_with(".map")).unwrap();
+        let map = Map::load(path.with_file_name(name)).unwrap();
+        let queries = Query::load_all(&path, &map).unwrap();
+        assert_eq!(queries.len(), text.matches(name).count());
+        (path, map, queries)
     })
 }
 
-fn sample(rows: &[Row]) -> impl Iterator<Item = Row> {
-    (0..rows.len().min(200)).map(|n| rows[n * rows.len() / rows.len().min(200)])
+fn sample(queries: &[Query]) -> Vec<Query> {
+    let count = queries.len().min(200);
+    (0..count).map(|n| queries[n * queries.len() / count]).collect()
+}
+
+fn lengths(map: &Map, method: Method, queries: &[Query]) -> Vec<Option<f32>> {
+    let ends: Vec<_> = queries.iter().map(|query| (query.from, query.to)).collect();
+    let routes = Pathfinder::new(PathOptions { method, ..PathOptions::default() })
+        .find_all(map, &ends)
+        .unwrap();
+    routes.into_iter().map(|route| Some(route?.cost)).collect()
 }
 
 fn agrees(ours: Option<f32>, published: Option<f32>) -> bool {
@@ -50,9 +50,23 @@ fn agrees(ours: Option<f32>, published: Option<f32>) -> bool {
 fn octile_fields_give_the_published_lengths() {
     let options = FieldOptions { metric: Metric::Octile, ..FieldOptions::default() };
     scenarios().for_each(|(path, map, rows)| {
-        for (from, to, length) in sample(&rows) {
+        for Query { from, to, length, .. } in sample(&rows) {
             let ours = FlowField::build(&map, &[to.into()], &options).unwrap().cost(from);
             assert!(agrees(ours, length), "{path:?}, {from} to {to}: {ours:?}, not {length:?}");
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs THRONG_MAPS"]
+fn auto_gives_every_published_length_and_astar_a_sample() {
+    scenarios().for_each(|(path, map, rows)| {
+        for (method, rows) in
+            [(Method::AStar(AStar::default()), sample(&rows)), (Method::Auto, rows)]
+        {
+            for (row, ours) in rows.iter().zip(lengths(&map, method, &rows)) {
+                assert!(agrees(ours, row.length), "{path:?}, {method:?}, {row:?}: {ours:?}");
+            }
         }
     });
 }

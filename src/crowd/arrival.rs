@@ -6,7 +6,7 @@ use super::column::{Xy, floats, ints};
 use super::fixed::QUANTA_PER_CELL;
 use super::gait::Gait;
 use super::units::{RESTING, notice};
-use crate::simd::LANES;
+use crate::simd::{LANES, set_bits};
 
 /// A unit has made progress once it is nearer its goal by its radius, or by the way that it walks
 /// in this many seconds if that is less.
@@ -21,6 +21,8 @@ const SETTLES_OUTSIDE_AFTER: f32 = 8.0;
 pub(super) struct Tally {
     /// The indices of those who arrived in this tick.
     pub arrivals: Vec<u32>,
+    /// Those who have passed a corner of their own route, or lost it.
+    pub route_news: Vec<u32>,
     /// The fewest ticks that any walking unit has gone without progress.
     pub least_idle: u32,
 }
@@ -45,6 +47,7 @@ impl Outcome<'_> {
     #[inline(always)]
     pub fn apply<S: Simd>(&self, simd: S, first: usize, out: Progress) {
         out.tally.arrivals.clear();
+        out.tally.route_news.clear();
         let mut least_idle = i32x8::splat(simd, RESTING).cast_unsigned();
         for offset in (0..out.idle.len()).step_by(LANES) {
             let (packet, lanes) = (first + offset, offset..offset + LANES);
@@ -60,7 +63,8 @@ impl Outcome<'_> {
             let is_walking = idle.simd_ne(RESTING);
             let cost = is_walking.select(ints(simd, self.rank, packet).bitcast(), best_cost);
             let notices = ints(simd, self.notices, packet);
-            let best_cost = (notices & notice::REROUTED).simd_eq(0).select(best_cost, cost);
+            let is_comparable = (notices & notice::REROUTED).simd_eq(0) & best_cost.simd_ge(0.0);
+            let best_cost = is_comparable.select(best_cost, cost);
             let has_gained = self.gain(simd, packet, cost).simd_lt(best_cost);
             let is_excused = has_gained | (notices & notice::AWAITING_ROUTE).simd_ne(0);
             let waited = is_excused.select(i32x8::splat(simd, 0), idle.saturating_add(1));
@@ -69,6 +73,11 @@ impl Outcome<'_> {
             idle.store_slice(&mut out.idle[lanes]);
             least_idle = least_idle.min(idle.cast_unsigned());
 
+            let has_news =
+                (notices & (notice::PASSED_CORNER | notice::LOST | notice::STUCK)).simd_ne(0);
+            out.tally
+                .route_news
+                .extend(set_bits(has_news.to_bitmask()).map(|lane| packet as u32 + lane as u32));
             let may_arrive = notice::AT_GOAL | notice::IN_GOAL_CELL | notice::NEAR_GATHERING;
             if (is_walking & (notices & may_arrive).simd_ne(0)).any_true() {
                 let arrived =

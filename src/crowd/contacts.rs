@@ -30,6 +30,8 @@ const BESIDE: f32 = 1.25;
 /// then retreats at this share of its speed, so that no arch of bodies can stand in a doorway.
 const PRESSED: f32 = 0.94;
 const RETREAT: f32 = 0.2;
+/// That does not hold if the other is behind it, at a cosine below this. The two would block each other.
+const BEHIND: f32 = -0.3;
 /// The share of its velocity that a resting unit keeps while it is being pushed. Without it a push
 /// would only seep through a resting crowd, at a few centimetres a second.
 const MOMENTUM: f32 = 0.85;
@@ -136,11 +138,14 @@ impl Bodies<'_> {
             let packet = first + offset;
             let all_others = list.of_packet(offset / LANES);
             let mut push = Vec2x8::zero(simd);
-            let mut is_pressed = mask32x8::splat(simd, false);
+            let (heading, mut is_pressed) =
+                (self.heading.load(simd, packet), mask32x8::splat(simd, false));
             for (entry, others) in all_others.iter().map(|&i| i as u32 as usize).enumerate() {
                 let meeting = self.meet(simd, packet, others);
                 push = push + self.push(packet, others, meeting);
-                is_pressed |= !meeting.has_way & meeting.distance.simd_lt(meeting.radii * PRESSED);
+                is_pressed |= !meeting.has_way
+                    & meeting.distance.simd_lt(meeting.radii * PRESSED)
+                    & meeting.normal.dot(heading).simd_gt(BEHIND);
                 kept[entry.min(kept.len() - 1)] = meeting.fence();
             }
             let mut step = self.step.load(simd, packet) - push;
@@ -148,7 +153,6 @@ impl Bodies<'_> {
             if is_resting.any_true() {
                 step = self.drift(packet, step, out.load(simd, offset)).or(is_resting, step);
             }
-            let heading = self.heading.load(simd, packet);
             let retreat =
                 floats(simd, self.speed, packet).min(floats(simd, self.radius, packet)) * RETREAT;
             step = step - heading * only((step.dot(heading) + retreat).max(0.0), is_pressed);

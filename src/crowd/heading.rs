@@ -1,25 +1,30 @@
-//! Asks each unit's field which way to go, and how far it still is.
+//! Asks each unit's field or route which way to go, and how far it still is.
 
 use fearless_simd::{f32x8, i32x8, prelude::*};
-use glam::Vec2;
 
 use super::column::{CHUNK, Xy, floats, ints};
 use super::fixed::{self, CELL, CELL_BITS, QUANTA_PER_CELL};
+use super::gait::Gait;
 use super::units::{LAST_RANK, RESTING, Units, notice};
-use crate::map::{Cell, CellRect, Map, sight};
-use crate::nav::Destination;
+use super::walker::{Bearing, FINAL_APPROACH, LONGEST_BLIND_STEP, Walker};
+use crate::map::Map;
 use crate::nav::field::{Places, Probes};
 use crate::nav::lanes::Vec2x8;
+use crate::nav::{Destination, Itinerary};
 use crate::simd::{LANES, set_bits};
 
-/// Within this cost of its goal a unit walks straight at it, since a field only knows cells.
-const FINAL_APPROACH: f32 = 2.0;
-/// The longest step, in cells, for which the direction at its start holds all the way.
-const LONGEST_BLIND_STEP: f32 = 0.25;
+/// Seconds without progress after which a unit asks for a way round, and again each time they double.
+const STUCK_AFTER: f32 = 2.0;
+/// A unit that makes no progress takes turns of about this many seconds: it turns aside in three,
+/// and presses straight on in the fourth.
+const PATIENCE: f32 = 0.8;
 
 pub(super) struct Guide<'a> {
+    pub gait: Gait,
     pub map: &'a Map,
     pub destinations: &'a [Option<Destination>],
+    /// By slot.
+    pub itineraries: &'a [Option<Box<Itinerary>>],
     pub units: &'a Units,
 }
 
@@ -41,13 +46,6 @@ impl Reading {
     const NONE: Self = Self { probes: Probes::EMPTY, gathering_cost: [-1.0; _], rerouted: [0; _] };
 }
 
-/// One unit's answer.
-struct Bearing {
-    heading: Vec2,
-    cost: f32,
-    notices: i32,
-}
-
 impl Guide<'_> {
     #[inline(always)]
     pub fn find_headings<S: Simd>(&self, simd: S, first: usize, mut out: Headings) {
@@ -57,6 +55,7 @@ impl Guide<'_> {
         for (packet, reading) in (first..).step_by(LANES).zip(readings.iter_mut()) {
             self.read(simd, packet, reading);
         }
+        let turn_bits = (self.gait.ticks(PATIENCE) as u32).max(1).ilog2();
         for (offset, &Reading { ref probes, gathering_cost, rerouted }) in
             (0..).step_by(LANES).zip(&*readings)
         {
@@ -80,6 +79,7 @@ impl Guide<'_> {
 
             let idle = ints(simd, &self.units.idle, packet);
             notices |= idle.simd_gt(1).to_vector() & notice::STALLED;
+            notices |= ((idle >> turn_bits) & 3).simd_eq(3).to_vector() & notice::IMPATIENT;
             let is_walking = idle.simd_ne(RESTING);
             let speed = floats(simd, &self.units.speed, packet);
             let needs_care = cell_cost.simd_le(FINAL_APPROACH)
@@ -116,9 +116,9 @@ impl Guide<'_> {
         let destinations = *(ints(simd, &self.units.destination, packet) | is_resting.to_vector());
         for (lane, destination) in destinations.into_iter().enumerate() {
             if let Some(Some(destination)) = self.destinations.get(destination as u32 as usize)
-                && destination.is_ready
+                && let Some(field) = destination.ready_field()
             {
-                destination.field.probe(&mut reading.probes, lane, &places);
+                field.probe(&mut reading.probes, lane, &places);
                 reading.gathering_cost[lane] = destination.gathering_cost;
                 reading.rerouted[lane] = i32::from(destination.is_rerouted) * notice::REROUTED;
             }
@@ -131,13 +131,11 @@ impl Guide<'_> {
         destination.as_ref().is_some_and(|goal| goal.is_within_gathering_reach(position))
     }
 
-    /// The bearing of a unit that is near its goal, off its field, or fast.
     #[inline(never)]
     fn with_care(&self, index: usize, cell_cost: f32, usual: Bearing) -> Bearing {
-        let destination = &self.destinations[self.units.destination[index] as usize];
-        let Some(destination) = destination.as_ref().filter(|destination| destination.is_ready)
-        else {
-            return Bearing { notices: notice::AWAITING_ROUTE, ..usual };
+        let waiting = Bearing { notices: notice::AWAITING_ROUTE, ..usual };
+        let Some(destination) = &self.destinations[self.units.destination[index] as usize] else {
+            return waiting;
         };
         let walker = Walker {
             map: self.map,
@@ -146,16 +144,19 @@ impl Guide<'_> {
             radius: self.units.radius[index] / QUANTA_PER_CELL,
             step: self.units.speed[index] / QUANTA_PER_CELL,
         };
-        if cell_cost == f32::INFINITY {
-            return walker.back_to_field().unwrap_or(usual);
-        }
-        let approach = (cell_cost <= FINAL_APPROACH).then(|| walker.final_approach(cell_cost));
-        match approach.flatten() {
-            Some(bearing) => bearing,
-            None if walker.step > LONGEST_BLIND_STEP => {
-                Bearing { heading: walker.stride(), ..usual }
+        match (destination.ready_field(), self.itineraries.get(self.units.slot[index] as usize)) {
+            (Some(field), _) => walker.on_field(field, cell_cost, usual),
+            (None, Some(Some(itinerary))) => {
+                let (idle, wait) =
+                    (self.units.idle[index] as u32, (self.gait.ticks(STUCK_AFTER) as u32).max(4));
+                let is_stuck = idle.is_multiple_of(wait) && (idle / wait).is_power_of_two();
+                let stuck = i32::from(is_stuck) * notice::STUCK;
+                walker.on_route(itinerary).map_or(waiting, |bearing| Bearing {
+                    notices: bearing.notices | stuck,
+                    ..bearing
+                })
             }
-            None => usual,
+            (None, _) => waiting,
         }
     }
 }
@@ -163,77 +164,4 @@ impl Guide<'_> {
 #[inline(always)]
 fn from_centre<S: Simd>(coordinate: i32x8<S>) -> f32x8<S> {
     ((coordinate & (CELL - 1)) - CELL / 2).to_float::<f32x8<S>>() * (1.0 / QUANTA_PER_CELL)
-}
-
-/// One unit, measured in cells.
-struct Walker<'a> {
-    map: &'a Map,
-    destination: &'a Destination,
-    position: Vec2,
-    radius: f32,
-    step: f32,
-}
-
-impl Walker<'_> {
-    fn heading_to(&self, point: Vec2) -> Vec2 {
-        ((point - self.position) / self.step).clamp_length_max(1.0)
-    }
-
-    fn sees(&self, point: Vec2, radius: f32) -> bool {
-        sight::is_clear(self.map.walkable(), self.position, point, radius)
-    }
-
-    fn final_approach(&self, cell_cost: f32) -> Option<Bearing> {
-        let Destination { goal, tolerance, .. } = *self.destination;
-        let aim = self.destination.aim_from(self.position);
-        let distance = self.position.distance(aim);
-        let in_goal_cell = cell_cost == 0.0;
-        // A goal on a wall's face touches the wall, so look just short of it.
-        let before_aim = aim.move_towards(self.position, 0.01);
-        if !in_goal_cell && (goal.min != goal.max || !self.sees(before_aim, 0.0)) {
-            return None;
-        }
-
-        let mut notices = if in_goal_cell { notice::IN_GOAL_CELL } else { 0 };
-        if distance <= tolerance * self.radius {
-            notices |= notice::AT_GOAL;
-        }
-        // Costs count from a goal's edge. Inside, they are squeezed below those of the cells round it.
-        let cost = if goal.min == goal.max { distance } else { 0.5 * distance / (distance + 1.0) };
-        let heading = if distance == 0.0 { Vec2::ZERO } else { self.heading_to(aim) };
-        Some(Bearing { heading, cost, notices })
-    }
-
-    /// A body wider than a cell can stand where its field has no cost: nearer a wall than the
-    /// cell's centre allows. It makes for the best cell near by that has one.
-    fn back_to_field(&self) -> Option<Bearing> {
-        let own = CellRect::from(Cell::containing(self.position));
-        (1..=self.destination.radius.ceil() as i32 * 2 + 2).find_map(|ring| {
-            let with_cost = own.grown(ring).cells().filter_map(|cell| {
-                let cost =
-                    self.destination.field.cost(cell)? + cell.centre().distance(self.position);
-                Some((cost, cell))
-            });
-            let in_sight =
-                with_cost.filter(|(_, cell)| self.sees(cell.centre(), 0.5 * self.radius));
-            let (cost, cell) = in_sight.min_by(|a, b| a.0.total_cmp(&b.0))?;
-            Some(Bearing { heading: self.heading_to(cell.centre()), cost, notices: 0 })
-        })
-    }
-
-    /// A fast unit follows its field ahead in thought, and makes for the farthest point of that
-    /// track that one straight step can reach.
-    fn stride(&self) -> Vec2 {
-        let field = &self.destination.field;
-        let hops = (self.step / LONGEST_BLIND_STEP).ceil();
-        let mut point = self.position;
-        for hop in 0..hops as u32 {
-            let next = point + field.direction_in_cells(point) * (self.step / hops);
-            if next == point || (hop > 0 && !self.sees(next, 0.5 * self.radius)) {
-                break;
-            }
-            point = next;
-        }
-        self.heading_to(point)
-    }
 }

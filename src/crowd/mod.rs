@@ -15,6 +15,7 @@ mod sidestep;
 mod sort;
 mod steering;
 mod units;
+mod walker;
 mod walls;
 
 use std::ops::Range;
@@ -24,7 +25,7 @@ use glam::{IVec2, Vec2};
 use rayon::prelude::*;
 
 use crate::map::Map;
-use crate::nav::Destination;
+use crate::nav::{Destination, Itinerary};
 use crate::simd::{LANES, SimdLevel, set_bits};
 use arrival::{Outcome, Progress, Tally};
 use bins::{Bins, Neighbourhood, Sweep};
@@ -35,7 +36,7 @@ use gait::Gait;
 use heading::{Guide, Headings};
 use sort::Sorter;
 use steering::{Plans, Surroundings};
-pub(crate) use units::Body;
+pub(crate) use units::{Body, RouteNews};
 use units::{GONE, RESTING, Scratch, Units};
 use walls::Walls;
 
@@ -48,6 +49,8 @@ pub(crate) struct Crowd {
     units: Units,
     /// How many units, from the first, are in the order of their keys.
     sorted: usize,
+    /// Some unit has been put far from where it was sorted.
+    is_shuffled: bool,
     bins: Bins,
     extremes: Extremes,
     /// For each packet, as of the last sort.
@@ -63,7 +66,7 @@ pub(crate) struct Crowd {
 /// The phases of a tick.
 impl Crowd {
     pub fn sort_into_bins(&mut self) {
-        let has_newcomers = self.sorted < self.units.count;
+        let has_newcomers = std::mem::take(&mut self.is_shuffled) || self.sorted < self.units.count;
         if has_newcomers || self.beat.is_multiple_of(self.extremes.ticks_a_sort_lasts()) {
             self.sort();
             self.find_neighbourhoods();
@@ -114,8 +117,13 @@ impl Crowd {
         });
     }
 
-    pub fn find_headings(&mut self, map: &Map, destinations: &[Option<Destination>]) {
-        let guide = Guide { map, destinations, units: &self.units };
+    pub fn find_headings(
+        &mut self,
+        map: &Map,
+        destinations: &[Option<Destination>],
+        itineraries: &[Option<Box<Itinerary>>],
+    ) {
+        let guide = Guide { gait: self.gait, map, destinations, itineraries, units: &self.units };
         let Scratch { heading, rank, notices, .. } = &mut self.scratch;
         let chunks = (heading.chunks(), rank.chunks(), notices.chunks());
         for_each_chunk(chunks, |first, (heading, rank, notices)| {
@@ -205,6 +213,7 @@ impl Crowd {
             world,
             units: Units::new(),
             sorted: 0,
+            is_shuffled: false,
             bins: Bins::new(world, Extremes::default().sight()),
             extremes: Extremes::default(),
             neighbourhoods: Vec::new(),
@@ -262,6 +271,27 @@ impl Crowd {
     pub fn send(&mut self, index: usize, destination: usize) {
         self.units.destination[index] = destination as i32;
         (self.units.idle[index], self.units.best_cost[index]) = (0, f32::INFINITY);
+    }
+
+    /// The unit's costs to its goal no longer compare with earlier ones.
+    pub fn forget_progress(&mut self, index: usize) {
+        self.units.best_cost[index] = -1.0;
+    }
+
+    /// What has happened in this tick to those who have routes of their own, by slot.
+    pub fn route_news(&self) -> impl Iterator<Item = (u32, RouteNews)> {
+        let indices = self.tallies.iter().flat_map(|tally| &tally.route_news);
+        indices.map(|&index| {
+            (self.slot(index as usize), RouteNews::from(self.scratch.notices[index as usize]))
+        })
+    }
+
+    /// Puts a unit somewhere else, standing.
+    pub fn place(&mut self, index: usize, position: IVec2) {
+        let Units { position: at, velocity, .. } = &mut self.units;
+        (at.x[index], at.y[index]) = position.into();
+        (velocity.x[index], velocity.y[index]) = (0.0, 0.0);
+        self.is_shuffled = true;
     }
 
     /// Brings a unit to rest, and says whether it was walking.

@@ -14,7 +14,7 @@ use super::contacts::ContactList;
 use super::gait::{Gait, STANDING_GAP};
 
 use super::units::notice;
-use crate::nav::lanes::Vec2x8;
+use crate::nav::lanes::{Vec2x8, only};
 use crate::simd::LANES;
 
 /// The share of its speed at which a unit presses on against one that has to give way.
@@ -105,7 +105,9 @@ impl Surroundings<'_> {
         let (heading, velocity) =
             (self.heading.load(simd, packet), self.velocity.load(simd, packet));
         let agility = self.gait.agility(radius, speed);
-        let is_stalled = (ints(simd, self.notices, packet) & notice::STALLED).simd_ne(0);
+        let notices = ints(simd, self.notices, packet);
+        let is_stalled = (notices & notice::STALLED).simd_ne(0);
+        let sidestep = only(sidestep, (notices & notice::IMPATIENT).simd_eq(0));
         let speed = is_stalled.select(speed.min(radius * LONGEST_STALLED_STEP), speed);
         let wish =
             (heading + heading.perp() * sidestep) * (speed / (sidestep * sidestep + 1.0).sqrt());

@@ -29,6 +29,30 @@ pub(super) mod notice {
     pub const REROUTED: i32 = 1 << 6;
     /// It has gained no ground in the last few ticks.
     pub const STALLED: i32 = 1 << 7;
+    /// On a route of its own: it is round the next corner, has lost the way, or is stuck.
+    pub const PASSED_CORNER: i32 = 1 << 8;
+    pub const LOST: i32 = 1 << 9;
+    pub const STUCK: i32 = 1 << 10;
+    /// Turning aside has not helped it, perhaps for a wall on that side, so it presses straight on.
+    pub const IMPATIENT: i32 = 1 << 11;
+}
+
+/// What may happen to a unit on a route of its own.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum RouteNews {
+    PassedCorner,
+    Lost,
+    Stuck,
+}
+
+impl From<i32> for RouteNews {
+    fn from(notices: i32) -> Self {
+        match (notices & notice::PASSED_CORNER, notices & notice::LOST) {
+            (0, 0) => Self::Stuck,
+            (0, _) => Self::Lost,
+            _ => Self::PassedCorner,
+        }
+    }
 }
 
 /// The state that lasts from tick to tick, sorted by place. Lengths are in quanta.
@@ -47,7 +71,7 @@ pub(super) struct Units {
     pub slot: Column<i32>,
     /// Negative if it has none.
     pub destination: Column<i32>,
-    /// The lowest cost to the goal that the unit has had, in cells.
+    /// The lowest cost to the goal that the unit has had, in cells. Negative to start from the next.
     pub best_cost: Column<f32>,
     /// Ticks since `best_cost` last fell, or [`RESTING`].
     pub idle: Column<i32>,

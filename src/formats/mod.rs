@@ -3,6 +3,7 @@
 mod error;
 mod grid;
 mod moving_ai;
+mod queries;
 mod trajectory;
 
 use std::fs::File;
@@ -11,6 +12,7 @@ use std::path::Path;
 
 use crate::map::Map;
 pub use error::LoadError;
+pub use queries::Query;
 pub use trajectory::TrajectoryWriter;
 
 /// The largest map as text, with room for its line ends.

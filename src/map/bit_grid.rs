@@ -16,24 +16,51 @@ pub(crate) struct BitGrid {
     width: i32,
     height: i32,
     row_bytes: usize,
+    /// With a clear row above and below.
     bytes: Vec<u8>,
 }
 
 impl BitGrid {
     pub fn clear(width: i32, height: i32) -> Self {
         let row_bytes = ((width + 2 * MARGIN) as usize).div_ceil(8) + 1;
-        Self { width, height, row_bytes, bytes: vec![0; row_bytes * height as usize] }
+        Self { width, height, row_bytes, bytes: vec![0; row_bytes * (height as usize + 2)] }
     }
 
     /// Sets the bit of each value that passes `test`. `values` holds rows of `width`.
     pub fn from_values<T: Copy>(width: usize, values: &[T], test: impl Fn(T) -> bool) -> Self {
         let mut grid = Self::clear(width as i32, (values.len() / width) as i32);
-        for (row, values) in grid.bytes.chunks_mut(grid.row_bytes).zip(values.chunks(width)) {
+        for (row, values) in grid.bytes.chunks_mut(grid.row_bytes).skip(1).zip(values.chunks(width))
+        {
             for (byte, eight) in row[MARGIN as usize / 8..].iter_mut().zip(values.chunks(8)) {
                 *byte = (eight.iter().rev()).fold(0, |bits, &v| bits << 1 | u8::from(test(v)));
             }
         }
         grid
+    }
+
+    pub fn transposed(&self) -> Self {
+        let mut turned = Self::clear(self.height, self.width);
+
+        for (y, x) in (0..self.height)
+            .step_by(8)
+            .flat_map(|y| (0..self.width).step_by(8).map(move |x| (y, x)))
+        {
+            let rows = (y..self.height.min(y + 8)).rev();
+            let mut square =
+                rows.fold(0, |square, y| square << 8 | u64::from(self.bytes[self.byte(x, y)]));
+            // Swaps the off-diagonal quarters of squares of 2, 4 and 8 bits a side.
+            for (distance, mask) in
+                [(7, 0x00aa_00aa_00aa_00aa), (14, 0x0000_cccc_0000_cccc), (28, 0xf0f0_f0f0)]
+            {
+                let differing = (square ^ square >> distance) & mask;
+                square ^= differing | differing << distance;
+            }
+            for (x, bits) in (x..self.width).zip(square.to_le_bytes()) {
+                let index = turned.byte(y, x);
+                turned.bytes[index] = bits;
+            }
+        }
+        turned
     }
 
     pub fn height(&self) -> i32 {
@@ -47,9 +74,26 @@ impl BitGrid {
         if y as u32 >= self.height as u32 || column >= (self.width + MARGIN) as u32 {
             return 0;
         }
-        let start = y as usize * self.row_bytes + column as usize / 8;
+        let start = self.byte(x, y);
         let word = self.bytes[start..start + 8].try_into().expect("8 bytes");
         (u64::from_le_bytes(word) >> (column % 8)) & ((1 << WINDOW) - 1)
+    }
+
+    /// The windows of row `y`, which must be inside the grid, and of the rows above and below. Each
+    /// may show a few more cells. `x` must be less than a window's width outside.
+    #[inline(always)]
+    pub fn three_windows(&self, x: i32, y: i32) -> [u64; 3] {
+        let (start, stride) = (self.byte(x, y - 1), self.row_bytes);
+        let rows = &self.bytes[start..start + 2 * stride + 8];
+        let word = |bytes: Option<&[u8; 8]>| {
+            bytes.map_or(0, |&bytes| u64::from_le_bytes(bytes)) >> (x & 7)
+        };
+        [word(rows.first_chunk()), word(rows[stride..].first_chunk()), word(rows.last_chunk())]
+    }
+
+    #[inline(always)]
+    fn byte(&self, x: i32, y: i32) -> usize {
+        (y + 1) as u32 as usize * self.row_bytes + (x + MARGIN) as u32 as usize / 8
     }
 
     #[inline(always)]
@@ -80,7 +124,8 @@ impl BitGrid {
     /// `cell` must be inside the grid.
     pub fn set(&mut self, cell: Cell, value: bool) {
         let column = (cell.x + MARGIN) as usize;
-        let byte = &mut self.bytes[cell.y as usize * self.row_bytes + column / 8];
+        let index = self.byte(cell.x, cell.y);
+        let byte = &mut self.bytes[index];
         *byte = *byte & !(1 << (column % 8)) | u8::from(value) << (column % 8);
     }
 
@@ -90,7 +135,7 @@ impl BitGrid {
         let mut changed = 0;
         for x in (first..last.saturating_add(1)).step_by(WINDOW as usize) {
             let column = (x + MARGIN) as usize;
-            let start = y as usize * self.row_bytes + column / 8;
+            let start = self.byte(x, y);
             let word: &mut [u8; 8] =
                 (&mut self.bytes[start..start + 8]).try_into().expect("8 bytes");
             let (old, mask) = (

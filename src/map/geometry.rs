@@ -34,6 +34,11 @@ impl Cell {
         Self::new(point.x.floor() as i32, point.y.floor() as i32)
     }
 
+    /// The move to the neighbour that lies towards `other` on both axes.
+    pub(crate) fn way_to(self, other: Self) -> (i32, i32) {
+        ((other.x - self.x).signum(), (other.y - self.y).signum())
+    }
+
     pub(crate) fn distance_squared(self, other: Self) -> u64 {
         let (dx, dy) = (self.x.abs_diff(other.x), self.y.abs_diff(other.y));
         u64::from(dx).pow(2).saturating_add(u64::from(dy).pow(2))

@@ -4,6 +4,7 @@ mod bit_grid;
 mod clearance;
 mod footing;
 mod geometry;
+mod journal;
 mod regions;
 pub(crate) mod sight;
 #[cfg(test)]
@@ -14,10 +15,11 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use glam::Vec2;
 
-pub(crate) use bit_grid::BitGrid;
+pub(crate) use bit_grid::{BitGrid, WINDOW};
 use clearance::Clearance;
 pub(crate) use footing::Footing;
 pub use geometry::{Cell, CellRect, Rect};
+pub(crate) use journal::{Edit, Journal, Revision};
 pub(crate) use regions::{Region, Regions};
 
 /// Why a map could not be made.
@@ -63,6 +65,7 @@ pub struct Map {
     /// Measured when the first wider body asks.
     clearance: OnceLock<Vec<Clearance>>,
     wide_footings: Mutex<Vec<Arc<Footing>>>,
+    journal: Journal,
 }
 
 impl Map {
@@ -97,6 +100,7 @@ impl Map {
             open: Arc::new(Footing::new(1, open)),
             clearance: OnceLock::new(),
             wide_footings: Mutex::default(),
+            journal: Journal::default(),
         })
     }
 
@@ -186,23 +190,28 @@ impl Map {
         let Some(area) = area.into().intersection(self.bounds()) else {
             return;
         };
-        let mut walls_changed = false;
+        let (mut edit, mut differs) = (Edit { area, eases: false, moves_walls: false }, false);
         for cell in area.cells() {
             let index = self.index(cell);
             let old = std::mem::replace(&mut self.costs[index], cost);
             self.census[usize::from(cost)] += 1;
             self.census[usize::from(old)] -= 1;
-            walls_changed |= (old == Self::WALL) != (cost == Self::WALL);
+            differs |= old != cost;
+            // Subtracting one makes a wall the highest of all.
+            edit.eases |= cost.wrapping_sub(1) < old.wrapping_sub(1);
+            edit.moves_walls |= (old == Self::WALL) != (cost == Self::WALL);
         }
-        if walls_changed {
-            let open = Arc::make_mut(&mut self.open);
-            open.regions.take();
-            area.cells().for_each(|cell| open.cells.set(cell, cost != Self::WALL));
+        if edit.moves_walls {
+            Arc::make_mut(&mut self.open)
+                .redraw(area.cells().map(|cell| (cell, cost != Self::WALL)));
             self.remeasure_clearance_near(area);
+        }
+        if differs {
+            self.journal.record(edit);
         }
     }
 
-    /// Gives an open cell another cost above 0. A wall stays a wall.
+    /// Gives an open cell another cost above 0. A wall stays a wall, and the journal is not told.
     #[inline]
     pub(crate) fn reweigh(&mut self, cell: Cell, cost: u8) {
         let old = self.cost(cell);
@@ -224,11 +233,18 @@ impl Map {
             clearance[cell.y as usize * self.width + cell.x as usize] = value;
         }
         for footing in self.wide_footings().iter_mut().map(Arc::make_mut) {
-            footing.regions.take();
-            for (cell, &value) in area.cells().zip(&measured) {
-                footing.cells.set(cell, value >= footing.needs);
-            }
+            let needs = footing.needs;
+            footing.redraw(area.cells().zip(measured.iter().map(|&value| value >= needs)));
         }
+    }
+
+    pub(crate) fn journal(&self) -> &Journal {
+        &self.journal
+    }
+
+    /// The largest radius that a body can have, in world units.
+    pub(crate) fn largest_radius(&self) -> f32 {
+        Self::MAX_RADIUS_IN_CELLS * self.cell_size
     }
 
     /// The part of a world rectangle that is on the map, measured in cells.
@@ -318,6 +334,7 @@ impl Clone for Map {
             open: Arc::clone(&self.open),
             clearance: self.clearance.clone(),
             wide_footings: Mutex::new(self.wide_footings().clone()),
+            journal: self.journal.clone(),
             ..*self
         }
     }

@@ -59,9 +59,20 @@ impl Regions {
         (run.first <= cell.x).then_some(run.region)
     }
 
+    /// The open cell nearest to `cell`, and its region.
+    pub fn foothold(&self, cell: Cell) -> Option<(Cell, Region)> {
+        let with_region = |cell: Cell| Some((cell, self.at(cell)?));
+        with_region(cell).or_else(|| with_region(self.nearest(cell, |_| true)?))
+    }
+
     /// The region with the most cells, and how many it has.
     pub fn largest(&self) -> Option<(Region, usize)> {
         (0..).zip(self.sizes.iter().map(|&size| size as usize)).max_by_key(|&(_, size)| size)
+    }
+
+    /// How many cells each region has.
+    pub fn sizes(&self) -> &[u32] {
+        &self.sizes
     }
 
     pub fn row(&self, y: i32) -> &[Run] {

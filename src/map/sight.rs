@@ -6,21 +6,35 @@ use super::{BitGrid, Cell, CellRect};
 
 /// Whether a body of `radius` can move straight from `from` to `to` without touching a clear cell.
 pub(crate) fn is_clear(open: &BitGrid, from: Vec2, to: Vec2, radius: f32) -> bool {
-    cells_touched(from, to, radius).all(|cell| open.get(cell))
+    let bounds =
+        [from.min(to) - radius - POINT_RADIUS as f32, from.max(to) + radius + POINT_RADIUS as f32];
+    let [min, max] =
+        [bounds[0].map(f32::next_down), bounds[1].map(f32::next_up)].map(Cell::containing);
+    open.is_small_block_set::<5>(CellRect { min, max })
+        || rows_touched(from, to, radius)
+            .all(|CellRect { min, max }| open.next_column(min.x..max.x + 1, min.y, false) > max.x)
 }
 
-/// The cells that a body overlaps on its way. Even a point touches all four cells at a corner that
-/// it passes, so that no line slips between two diagonal walls.
-pub(crate) fn cells_touched(from: Vec2, to: Vec2, radius: f32) -> impl Iterator<Item = Cell> {
-    const POINT_RADIUS: f64 = 1e-6;
+/// Even a point touches all four cells at a corner that it passes, so that no line slips between
+/// two diagonal walls.
+const POINT_RADIUS: f64 = 1e-6;
+
+/// The cells that a body overlaps on its way, row by row.
+pub(crate) fn rows_touched(from: Vec2, to: Vec2, radius: f32) -> impl Iterator<Item = CellRect> {
     let (from, to) = (from.as_dvec2(), to.as_dvec2());
     let radius = f64::from(radius).max(POINT_RADIUS);
-    let top = (from.y.min(to.y) - radius).floor() as i32;
-    let bottom = (from.y.max(to.y) + radius).ceil() as i32 - 1;
-    (top..=bottom).flat_map(move |y| {
-        let (left, right) = extent_in_row(from, to, radius, f64::from(y));
-        let (left, right) = (left.floor() as i32, right.ceil() as i32 - 1);
-        CellRect::new(Cell::new(left, y), Cell::new(right, y)).cells()
+    let (high, low, along) = (from.y.min(to.y), from.y.max(to.y), to - from);
+    let (slope, half_width) = (along.x / along.y, radius * along.length() / along.y.abs());
+    ((high - radius).floor() as i32..(low + radius).ceil() as i32).map(move |y| {
+        let top = f64::from(y);
+        let (left, right) = if top >= high + radius && top + 1.0 <= low - radius {
+            // Away from the ends, only the two flanks count.
+            let x = from.x + (top - from.y) * slope;
+            (x + slope.min(0.0) - half_width, x + slope.max(0.0) + half_width)
+        } else {
+            extent_in_row(from, to, radius, top)
+        };
+        CellRect::new(Cell::new(left.floor() as i32, y), Cell::new(right.ceil() as i32 - 1, y))
     })
 }
 

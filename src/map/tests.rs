@@ -76,7 +76,8 @@ fn a_moving_body_touches_the_cells_within_its_radius_of_its_track() {
     for _ in 0..200 {
         let mut point = || Vec2::new(rng.random_range(0.0..9.0), rng.random_range(0.0..9.0));
         let (from, to, radius) = (point(), point(), point().x / 5.0);
-        let touched: Vec<Cell> = sight::cells_touched(from, to, radius).collect();
+        let touched: Vec<Cell> =
+            sight::rows_touched(from, to, radius).flat_map(CellRect::cells).collect();
         for cell in CellRect::from(Cell::new(4, 4)).grown(8).cells() {
             let track = (0..=400).map(|step| from.lerp(to, step as f32 / 400.0));
             let distance = track.map(|at| distance_to_cell(at, cell)).fold(f32::MAX, f32::min);

@@ -1,4 +1,4 @@
-//! A place that units of one size are sent to, with the field that leads there.
+//! A place that units of one size are sent to, with the field that leads there if they use one.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
@@ -6,7 +6,8 @@ use std::collections::{BinaryHeap, HashSet};
 use glam::Vec2;
 
 use super::field::{FieldOptions, FlowField};
-use crate::map::{Cell, Map, Rect};
+use super::metric::AROUND;
+use crate::map::{Cell, CellRect, Map, Rect};
 use crate::simd::SimdLevel;
 
 /// The share of the ground that bodies cover once they have gathered round a goal.
@@ -28,19 +29,32 @@ pub enum OnArrival {
     Leave,
 }
 
+/// How units find their way to a goal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Navigation {
+    /// All who have the same goal share one flow field, which also leads round jams.
+    #[default]
+    Field,
+    /// Each unit searches for a route of its own: the cheaper way if few share a goal.
+    Path,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Destination {
     /// Measured in cells.
     pub goal: Rect,
+    pub cells: CellRect,
     pub on_arrival: OnArrival,
     /// How near a unit must come, as a share of its radius.
     pub tolerance: f32,
     /// The radius that the field is for, in cells.
     pub radius: f32,
-    pub field: FlowField,
+    /// `None` if each unit has a route of its own.
+    pub field: Option<Box<FlowField>>,
     /// Whether units may follow the field yet.
     pub is_ready: bool,
-    /// The field was replaced in this tick, so earlier costs no longer compare with its.
+    /// The field changed in this tick, so earlier costs no longer compare with its.
     pub is_rerouted: bool,
     options: FieldOptions,
     /// The cost below which there is just room for everyone who stops here.
@@ -58,20 +72,23 @@ impl Destination {
     pub fn new(
         map: &Map,
         goal: Rect,
-        on_arrival: OnArrival,
+        (on_arrival, navigation): (OnArrival, Navigation),
         stands_in: bool,
         radius: f32,
         simd: SimdLevel,
     ) -> Self {
         let is_exact = stands_in || on_arrival == OnArrival::Stop;
         let options = FieldOptions { radius, simd, ..FieldOptions::default() };
+        let cells = map.cells_under(goal);
 
         Self {
             goal,
+            cells,
             on_arrival,
             tolerance: if is_exact { STOPS_WITHIN } else { LEAVES_WITHIN },
             radius: radius / map.cell_size(),
-            field: start_field(map, goal, &options),
+            field: (navigation == Navigation::Field)
+                .then(|| Box::new(start_field(map, cells, &options))),
             options,
             is_rerouted: false,
             is_ready: false,
@@ -84,12 +101,17 @@ impl Destination {
 
     /// Starts another field to the same goal.
     pub fn start_field(&self, map: &Map) -> FlowField {
-        start_field(map, self.goal, &self.options)
+        start_field(map, self.cells, &self.options)
     }
 
-    /// Switches to a complete field.
-    pub fn reroute(&mut self, map: &Map, field: FlowField) {
-        (self.field, self.is_rerouted, self.measured_area) = (field, true, 0.0);
+    #[inline(always)]
+    pub fn ready_field(&self) -> Option<&FlowField> {
+        self.field.as_deref().filter(|_| self.is_ready)
+    }
+
+    /// The field has been replaced or repaired.
+    pub fn reroute(&mut self, map: &Map) {
+        (self.is_rerouted, self.measured_area) = (true, 0.0);
         self.update_gathering(map);
     }
 
@@ -99,15 +121,18 @@ impl Destination {
         self.body_area += if is_joining { area } else { -area };
     }
 
-    /// Keeps the gathering cost in step with the number of bodies. The field must be complete.
+    /// Keeps the gathering cost in step with the number of bodies. Any field must be complete.
     pub fn update_gathering(&mut self, map: &Map) {
         let has_drifted = (self.body_area - self.measured_area).abs() > 0.02 * self.measured_area;
         if self.on_arrival == OnArrival::Stop && has_drifted {
             self.measured_area = self.body_area;
             let (area, centre) = (self.body_area / GATHERED_PACKING, self.goal.centre());
-            self.gathering_cost = self.level_enclosing(map, area, |_, cost| cost);
+            let cost = |cell: Cell, walked: f32| {
+                self.field.as_ref().map_or(Some(walked), |field| field.cost(cell))
+            };
+            self.gathering_cost = self.level_enclosing(map, area, cost);
             self.gathering_reach =
-                self.level_enclosing(map, area, |cell, _| cell.centre().distance(centre));
+                self.level_enclosing(map, area, |cell, _| Some(cell.centre().distance(centre)));
         }
     }
 
@@ -115,25 +140,40 @@ impl Destination {
         position.distance(self.goal.centre()) <= self.gathering_reach + 1.0
     }
 
-    /// The lowest `level`, of a cell and its cost, that encloses `area` cells round the goal.
-    fn level_enclosing(&self, map: &Map, area: f64, level: impl Fn(Cell, f32) -> f32) -> f32 {
-        let wanted = area.ceil() as usize;
-        let in_goal = map.cells_under(self.goal).cells().filter(|&c| self.field.cost(c).is_some());
-        let mut seen: HashSet<Cell> = in_goal.take(wanted).collect();
+    /// The lowest `level` that encloses `area` cells round the goal. It is given a cell, and the
+    /// level of the one before plus the step between them.
+    fn level_enclosing(
+        &self,
+        map: &Map,
+        area: f64,
+        level: impl Fn(Cell, f32) -> Option<f32>,
+    ) -> f32 {
+        let (wanted, footing) = (area.ceil() as usize, map.footing(self.options.radius));
+        let fits = |cell: Cell| footing.cells.get(cell);
         // The bits of positive floats sort as the floats do.
-        let mut frontier: BinaryHeap<_> =
-            seen.iter().map(|&cell| Reverse((level(cell, 0.0).to_bits(), cell))).collect();
-        let mut highest = 0;
-        for _ in 0..wanted {
-            let Some(Reverse((bits, cell))) = frontier.pop() else { break };
-            highest = highest.max(bits);
-            for next in [(1, 0), (-1, 0), (0, 1), (0, -1)].map(|(x, y)| cell.offset(x, y)) {
-                if let Some(cost) = self.field.cost(next).filter(|_| seen.insert(next)) {
-                    frontier.push(Reverse((level(next, cost).to_bits(), next)));
+        let entry = |cell: Cell, walked: f32| Some(Reverse((level(cell, walked)?.to_bits(), cell)));
+        let in_goal = self.cells.cells().filter(|&cell| fits(cell)).take(wanted);
+        let mut frontier: BinaryHeap<_> = in_goal.filter_map(|cell| entry(cell, 0.0)).collect();
+        let (mut inside, mut highest) = (HashSet::new(), 0.0_f32);
+        while let Some(Reverse((bits, cell))) = frontier.pop() {
+            highest = highest.max(f32::from_bits(bits));
+            if !inside.insert(cell) {
+                continue;
+            } else if inside.len() >= wanted {
+                break;
+            }
+            for (dx, dy) in AROUND {
+                let (next, step) = (cell.offset(dx, dy), Vec2::new(dx as f32, dy as f32).length());
+                if fits(next)
+                    && fits(cell.offset(dx, 0))
+                    && fits(cell.offset(0, dy))
+                    && !inside.contains(&next)
+                {
+                    frontier.extend(entry(next, f32::from_bits(bits) + step));
                 }
             }
         }
-        f32::from_bits(highest)
+        highest
     }
 
     /// The point that a unit at `position` makes for once it is near.
@@ -146,7 +186,7 @@ impl Destination {
     }
 }
 
-fn start_field(map: &Map, goal: Rect, options: &FieldOptions) -> FlowField {
-    FlowField::start(map, &[map.cells_under(goal).into()], options)
+fn start_field(map: &Map, goal: CellRect, options: &FieldOptions) -> FlowField {
+    FlowField::start(map, &[goal.into()], options)
         .expect("the radius was checked, and the cells are on the map")
 }

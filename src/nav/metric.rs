@@ -73,6 +73,13 @@ impl Metric {
         HalfSteps { straight, diagonal }
     }
 
+    /// Half of a straight step, and half of the shortest way to a diagonal neighbour.
+    #[inline(always)]
+    pub(crate) fn half_lengths(self) -> [u64; 2] {
+        let HalfSteps { straight, diagonal } = self.half_steps();
+        [straight.into(), diagonal.unwrap_or(2 * straight).into()]
+    }
+
     /// The whole-number length of one straight step.
     pub(crate) const fn unit(self) -> u32 {
         2 * self.half_steps().straight

@@ -1,10 +1,13 @@
-//! Finding the way: flow fields for crowds.
+//! Finding the way: flow fields for crowds, and routes for single agents.
 
 mod destination;
 pub(crate) mod field;
+mod itinerary;
 pub(crate) mod lanes;
 mod metric;
+pub(crate) mod search;
 
 pub(crate) use destination::Destination;
-pub use destination::OnArrival;
+pub use destination::{Navigation, OnArrival};
+pub(crate) use itinerary::{Itinerary, Traveller};
 pub use metric::{Metric, UnknownMetric};

@@ -5,8 +5,8 @@ use toml::Spanned;
 
 use super::generate::Generator;
 use crate::map::Rect;
-use crate::nav::OnArrival;
-use crate::simulation::UnitDef;
+use crate::nav::{Navigation, OnArrival};
+use crate::simulation::{Goal, UnitDef};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -37,11 +37,18 @@ pub(super) struct CrowdTable {
     pub goal: Option<Spanned<Place>>,
     #[serde(default)]
     pub on_arrival: OnArrival,
+    #[serde(default)]
+    pub navigation: Navigation,
     pub radius: Option<Spanned<f32>>,
     pub speed: Option<Spanned<f32>>,
 }
 
 impl CrowdTable {
+    pub fn goal(&self) -> Option<Goal> {
+        let Self { on_arrival, navigation, .. } = *self;
+        self.goal.as_ref().map(|goal| Goal { area: goal.get_ref().0, on_arrival, navigation })
+    }
+
     pub fn unit(&self, user_data: u64) -> UnitDef {
         let default = UnitDef::default();
         let or =

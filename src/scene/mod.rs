@@ -13,7 +13,7 @@ use toml::Spanned;
 use crate::formats::{LoadError, read_text};
 use crate::map::{Cell, Map};
 use crate::simd::SimdLevel;
-use crate::simulation::Simulation;
+use crate::simulation::{Goal, Settings, Simulation, UnitDef};
 use file::{CrowdTable, MapTable, Place, SceneFile};
 
 const BUILT_IN: [(&str, &str); 4] = [
@@ -112,7 +112,21 @@ impl Scene {
         &self.map
     }
 
-    /// Places the crowds, gives them their orders, and builds their fields.
+    /// The settings of its simulations.
+    pub fn settings(&self) -> Settings {
+        let default = Settings::default();
+        Settings {
+            simd: self.simd,
+            tick: self.tick.as_ref().map_or(default.tick, |tick| *tick.get_ref()),
+        }
+    }
+
+    /// Each crowd's kind of unit, and its goal if it has one.
+    pub fn crowds(&self) -> impl Iterator<Item = (UnitDef, Option<Goal>)> {
+        self.crowds.iter().zip(0..).map(|(crowd, number)| (crowd.unit(number), crowd.goal()))
+    }
+
+    /// Places the crowds, gives them their orders, and works out their fields and routes.
     pub fn simulation(&self) -> Result<Simulation, LoadError> {
         populate::simulation(self)
     }
@@ -140,6 +154,7 @@ impl Scene {
             goal: Some(Spanned::new(0..0, Place(map.centre_of(goal).into()))),
             area: None,
             on_arrival: Default::default(),
+            navigation: Default::default(),
             radius: None,
             speed: None,
         });

@@ -10,13 +10,11 @@ use super::file::CrowdTable;
 use super::placement::{Ground, Placer};
 use crate::formats::LoadError;
 use crate::map::{Cell, Map, Rect, Region};
-use crate::simulation::{Goal, Settings, Simulation, SimulationError};
+use crate::simulation::{Simulation, SimulationError};
 
 pub(super) fn simulation(scene: &Scene) -> Result<Simulation, LoadError> {
     let Scene { source, map, crowds, .. } = scene;
-    let mut settings = Settings { simd: scene.simd, ..Settings::default() };
-    scene.tick.iter().for_each(|tick| settings.tick = *tick.get_ref());
-    let mut simulation = Simulation::new(map.clone(), settings).map_err(|error| {
+    let mut simulation = Simulation::new(map.clone(), scene.settings()).map_err(|error| {
         source.error_at(scene.tick.as_ref().map_or(0, |t| t.span().start), error)
     })?;
 
@@ -46,8 +44,7 @@ pub(super) fn simulation(scene: &Scene) -> Result<Simulation, LoadError> {
         let blame = |error: SimulationError| source.blame(&crowd.count, error);
         let ids =
             simulation.spawn_many(positions.into_iter().map(|at| (at, unit))).map_err(blame)?;
-        if let Some(goal) = &crowd.goal {
-            let goal = Goal { area: goal.get_ref().0, on_arrival: crowd.on_arrival };
+        if let Some(goal) = crowd.goal() {
             simulation.send(&ids, goal).map_err(blame)?;
         }
     }

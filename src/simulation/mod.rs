@@ -1,19 +1,24 @@
 //! The facade: a map, the units on it, and their orders.
 
-mod navigation;
+mod destinations;
+mod editing;
 mod orders;
 mod roster;
+mod routing;
 mod spawning;
 mod traffic;
 mod types;
+
+use glam::Vec2;
 
 use crate::crowd::Crowd;
 use crate::crowd::fixed::{self, QUANTA_PER_CELL};
 use crate::map::Map;
 use crate::nav::OnArrival;
 use crate::nav::field::FlowField;
-use navigation::Navigation;
+use destinations::Destinations;
 use roster::Roster;
+use routing::{Client, Maps, Routing};
 pub use types::{Event, Goal, Settings, SimulationError, Unit, UnitDef, UnitId, UnitState};
 
 /// A crowd on a map.
@@ -26,7 +31,10 @@ pub struct Simulation {
     settings: Settings,
     crowd: Crowd,
     roster: Roster,
-    navigation: Navigation,
+    destinations: Destinations,
+    routing: Routing,
+    /// Since the orders were last held against the map.
+    have_walls_moved: bool,
     ticks: u64,
     events: Vec<Event>,
     /// What the calls since the last step have caused.
@@ -46,7 +54,9 @@ impl Simulation {
             map,
             settings,
             roster: Roster::default(),
-            navigation: Navigation::default(),
+            destinations: Destinations::default(),
+            routing: Routing::default(),
+            have_walls_moved: false,
             ticks: 0,
             events: Vec::new(),
             coming_events: Vec::new(),
@@ -65,15 +75,45 @@ impl Simulation {
     }
 
     fn tick(&mut self) {
-        self.navigation.advance(&self.map);
+        self.reconsider_orders();
+        self.destinations.advance(&self.map);
+        self.plan_routes(routing::WORK_PER_TICK);
         self.crowd.sort_into_bins();
-        self.crowd.find_headings(&self.map, self.navigation.destinations());
+        self.crowd.find_headings(&self.map, self.destinations.all(), self.routing.itineraries());
         self.crowd.steer();
         self.crowd.resolve_contacts(&self.map);
         self.crowd.advance(&mut self.arrivals);
-        self.navigation.watch_traffic(&self.map, &self.crowd, self.ticks, self.settings.tick);
+        self.destinations.watch_traffic(&self.map, &self.crowd, self.ticks, self.settings.tick);
+        self.crowd.route_news().for_each(|(slot, news)| self.routing.hear(slot, news));
         self.settle_arrivals();
         self.ticks += 1;
+    }
+
+    fn plan_routes(&mut self, budget: u64) {
+        let Self { map, crowd, roster, destinations, routing, .. } = self;
+        if !routing.is_busy() {
+            return;
+        }
+        let find = |crowd: &Crowd, slot: u32| {
+            let index =
+                roster.index_of(roster.id(slot), crowd).expect("an itinerary goes with its unit");
+            (index, destinations.get(crowd.destination(index).expect("it has been sent somewhere")))
+        };
+        routing.search(
+            Maps { ground: map, traffic: destinations.traffic().unwrap_or(map) },
+            budget,
+            |slot| {
+                let (index, destination) = find(crowd, slot);
+                let body = crowd.body(index);
+                let radius = body.radius / QUANTA_PER_CELL * map.cell_size();
+                Client { cell: fixed::cell_of(body.position), radius, destination }
+            },
+        );
+        routing.deliver(|slot, itinerary, route| {
+            let (index, destination) = find(crowd, slot);
+            itinerary.follow(&route.corners, destination.goal.centre(), route.cost);
+            crowd.forget_progress(index);
+        });
     }
 
     fn settle_arrivals(&mut self) {
@@ -82,6 +122,7 @@ impl Simulation {
         self.events.append(&mut self.coming_events);
         while let Some(index) = self.arrivals.pop() {
             let slot = self.crowd.slot(index);
+            self.routing.assign(slot, None);
             let destination = self.stop_walking(index).expect("it walked there");
             if self.roster.record(slot).is_cut_off {
                 self.roster.set_state(slot, UnitState::Stranded);
@@ -89,7 +130,7 @@ impl Simulation {
             }
             self.roster.set_state(slot, UnitState::Arrived);
             self.events.push(Event::Arrived(self.unit_at(index)));
-            if self.navigation.get(destination).on_arrival == OnArrival::Leave {
+            if self.destinations.get(destination).on_arrival == OnArrival::Leave {
                 self.remove_at(index);
             }
         }
@@ -127,7 +168,7 @@ impl Simulation {
 
     /// How many units are on their way somewhere.
     pub fn walking(&self) -> usize {
-        self.navigation.walking()
+        self.destinations.walking()
     }
 
     /// For how many seconds not one walking unit has come nearer to its goal than it had been.
@@ -147,8 +188,17 @@ impl Simulation {
 
     /// The field that leads a unit to its goal, once it is built.
     pub fn field_of(&self, id: UnitId) -> Option<&FlowField> {
-        let destination = self.navigation.get(self.crowd.destination(self.index_of(id).ok()?)?);
-        destination.is_ready.then_some(&destination.field)
+        let destination = self.destinations.get(self.crowd.destination(self.index_of(id).ok()?)?);
+        destination.ready_field()
+    }
+
+    /// The corners still ahead of a unit that has a route of its own, up to its next waypoint or its goal.
+    pub fn route_of(&self, id: UnitId) -> impl Iterator<Item = Vec2> {
+        let itinerary = self.index_of(id).ok().and_then(|_| self.routing.get(id.slot));
+        itinerary
+            .into_iter()
+            .flat_map(|itinerary| itinerary.ahead())
+            .map(|corner| corner * self.map.cell_size())
     }
 
     /// A hash of the tick count and every unit's state, for telling whether two runs agree.

@@ -3,11 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use glam::Vec2;
+
 use super::Simulation;
+use super::destinations::{GoalBits, Key, bits_of};
 use super::types::{Event, Goal, SimulationError, UnitId, UnitState};
 use crate::crowd::fixed::{self, QUANTA_PER_CELL};
 use crate::map::{Cell, Footing, Rect, Region, sight};
-use crate::nav::{Destination, OnArrival};
+use crate::nav::{Destination, Itinerary, Navigation, OnArrival};
 
 /// How one order works out for the bodies of one size class.
 struct Approach {
@@ -19,68 +22,152 @@ struct Approach {
     routes: HashMap<Region, (usize, bool)>,
 }
 
+/// One round of sending units to goals.
+#[derive(Default)]
+struct Dispatch {
+    /// By goal and size class, and the last one that was used.
+    approaches: Vec<Approach>,
+    by_order: HashMap<(GoalBits, u16), usize>,
+    last: Option<((GoalBits, u16), usize)>,
+    /// The destinations that units have left, and their radii in cells.
+    left: Vec<(usize, f32)>,
+}
+
 impl Simulation {
     /// Sends units to a goal.
     ///
     /// A unit that cannot reach the goal, because it lies in a wall or on an island, walks to the
     /// nearest place that it can reach. The next step reports [`Event::Unreachable`] for it.
     ///
-    /// The goal's field is built over the next ticks, a bounded share in each, and the units wait
-    /// for it. A field of 1024² cells takes about two.
+    /// The goal's field, or each unit's route, is worked out over the next ticks, a bounded share
+    /// in each, and the units wait for it. A field of 1024² cells takes about two.
     pub fn send(&mut self, units: &[UnitId], goal: Goal) -> Result<(), SimulationError> {
-        self.check_on_map(goal.area)?;
-        let indices: Vec<usize> =
-            units.iter().map(|&id| self.index_of(id)).collect::<Result<_, _>>()?;
-        self.send_indices(indices, goal);
+        self.send_via(units, &[], goal)
+    }
+
+    /// Sends units past each of some waypoints in turn, and then to a goal. With any waypoints,
+    /// they go by [`Navigation::Path`]. They pass as near as they can to one that is out of reach.
+    pub fn send_via(
+        &mut self,
+        units: &[UnitId],
+        waypoints: &[Vec2],
+        goal: Goal,
+    ) -> Result<(), SimulationError> {
+        waypoints
+            .iter()
+            .map(|&point| point.into())
+            .chain([goal.area])
+            .try_for_each(|area| self.check_on_map(area))?;
+        let indices = units.iter().map(|&id| self.index_of(id)).collect::<Result<_, _>>()?;
+        self.send_indices(
+            indices,
+            waypoints,
+            if waypoints.is_empty() { goal } else { goal.by_path() },
+        );
         Ok(())
     }
 
     /// Sends every unit to a goal, as [`send`](Self::send) does.
     pub fn send_all(&mut self, goal: Goal) -> Result<(), SimulationError> {
         self.check_on_map(goal.area)?;
-        self.send_indices(self.crowd.members().map(|(index, _)| index).collect(), goal);
+        self.send_indices(self.crowd.members().map(|(index, _)| index).collect(), &[], goal);
         Ok(())
     }
 
-    /// Builds the fields of all orders so far at once, so that no unit has to wait for one.
+    /// Works out the fields and routes of all orders so far at once, so that no unit has to wait.
     pub fn finish_planning(&mut self) {
-        self.navigation.finish(&self.map);
+        self.reconsider_orders();
+        self.destinations.finish(&self.map);
+        while self.routing.is_busy() {
+            self.plan_routes(u64::from(u16::MAX) * 4);
+        }
     }
 
-    fn send_indices(&mut self, indices: Vec<usize>, goal: Goal) {
-        let cell_size = self.map.cell_size();
+    fn send_indices(&mut self, indices: Vec<usize>, waypoints: &[Vec2], goal: Goal) {
         let goal = Goal { area: self.map.in_cells(goal.area), ..goal };
-
-        let mut approaches: Vec<Approach> = Vec::new();
-        let mut left = Vec::new();
+        let waypoints: Arc<[Vec2]> =
+            waypoints.iter().map(|&point| self.map.in_cells(point.into()).min).collect();
+        let mut dispatch = Dispatch::default();
         for index in indices {
-            let body = self.crowd.body(index);
-            let radius_in_cells = body.radius / QUANTA_PER_CELL;
-            let radius = radius_in_cells * cell_size;
-            let class = self.map.size_class(radius);
-            let known = approaches.iter().position(|known| known.footing.size_class() == class);
-            let known = known.unwrap_or_else(|| {
-                approaches.push(self.approach(goal.area, radius));
-                approaches.len() - 1
-            });
-            let approach = &mut approaches[known];
+            let route = self.destination_for(index, goal, &mut dispatch);
+            self.bind(index, route, &mut dispatch);
+            let itinerary =
+                (goal.navigation == Navigation::Path).then(|| Itinerary::new(waypoints.clone()));
+            self.routing.assign(self.crowd.slot(index), itinerary);
+        }
+        self.finish_dispatch(dispatch);
+    }
 
-            let (regions, cell) = (approach.footing.regions(), fixed::cell_of(body.position));
-            let region = regions.at(cell).or_else(|| regions.at(regions.nearest(cell, |_| true)?));
-            let (destination, is_cut_off) = self.route(approach, region, goal);
-
-            self.navigation.join(destination, radius_in_cells);
-            left.extend(self.stop_walking(index).map(|old| (old, radius_in_cells)));
-            self.crowd.send(index, destination);
-            let slot = self.crowd.slot(index);
-            self.roster.set_state(slot, UnitState::Walking);
-            self.roster.set_cut_off(slot, is_cut_off);
-            if is_cut_off {
-                self.coming_events.push(Event::Unreachable(self.unit_at(index)));
+    /// After walls have moved, some units may have been cut off from their goal, or have got a way to it.
+    pub(super) fn reconsider_orders(&mut self) {
+        if !std::mem::take(&mut self.have_walls_moved) {
+            return;
+        }
+        let mut dispatch = Dispatch::default();
+        for (index, slot) in self.crowd.members().collect::<Vec<_>>() {
+            let record = *self.roster.record(slot);
+            let Some(old) =
+                self.crowd.destination(index).filter(|_| record.state != UnitState::Arrived)
+            else {
+                continue;
+            };
+            let goal = self.destinations.order(old);
+            let route = self.destination_for(index, goal, &mut dispatch);
+            if route != (old, record.is_cut_off) {
+                self.bind(index, route, &mut dispatch);
+                if goal.navigation == Navigation::Path {
+                    self.routing.restart(slot);
+                }
             }
         }
-        // Left last, so that a destination that the order keeps using is not dropped on the way.
-        left.into_iter().for_each(|(old, radius)| self.navigation.leave(old, radius));
+        self.finish_dispatch(dispatch);
+    }
+
+    /// The destination that leads a unit to a goal, and whether the unit is cut off from the goal itself.
+    fn destination_for(
+        &mut self,
+        index: usize,
+        goal: Goal,
+        dispatch: &mut Dispatch,
+    ) -> (usize, bool) {
+        let body = self.crowd.body(index);
+        let radius = body.radius / QUANTA_PER_CELL * self.map.cell_size();
+        let order = (bits_of(goal), self.map.size_class(radius));
+        let known =
+            dispatch.last.filter(|last| last.0 == order).map(|last| last.1).unwrap_or_else(|| {
+                *dispatch.by_order.entry(order).or_insert_with(|| {
+                    dispatch.approaches.push(self.approach(goal.area, radius));
+                    dispatch.approaches.len() - 1
+                })
+            });
+        dispatch.last = Some((order, known));
+        let approach = &mut dispatch.approaches[known];
+        let regions = approach.footing.regions();
+        let region = regions.foothold(fixed::cell_of(body.position)).map(|(_, region)| region);
+        self.route(approach, region, goal)
+    }
+
+    fn bind(
+        &mut self,
+        index: usize,
+        (destination, is_cut_off): (usize, bool),
+        dispatch: &mut Dispatch,
+    ) {
+        let (radius, slot) =
+            (self.crowd.body(index).radius / QUANTA_PER_CELL, self.crowd.slot(index));
+        self.destinations.join(destination, radius);
+        dispatch.left.extend(self.stop_walking(index).map(|old| (old, radius)));
+        self.crowd.send(index, destination);
+        self.roster.set_state(slot, UnitState::Walking);
+        self.roster.set_cut_off(slot, is_cut_off);
+        if is_cut_off {
+            self.coming_events.push(Event::Unreachable(self.unit_at(index)));
+        }
+    }
+
+    /// Destinations are left last, so that one that stays in use is not dropped on the way.
+    fn finish_dispatch(&mut self, dispatch: Dispatch) {
+        dispatch.left.into_iter().for_each(|(old, radius)| self.destinations.leave(old, radius));
     }
 
     fn approach(&self, goal: Rect, radius: f32) -> Approach {
@@ -113,17 +200,18 @@ impl Simulation {
             let spot = nearest.map_or(goal.area.centre(), Cell::centre);
             is_cut_off = nearest.is_none() || !self.can_touch(spot, approach.radius, goal.area);
             let on_arrival = if is_cut_off { OnArrival::Stop } else { goal.on_arrival };
-            target = Goal { area: spot.into(), on_arrival };
+            target = Goal { area: spot.into(), on_arrival, ..goal };
         }
 
-        let Goal { area, on_arrival } = target;
-        let bits = [area.min.x, area.min.y, area.max.x, area.max.y].map(f32::to_bits);
-        let key = (bits, on_arrival, stands_in, approach.footing.size_class());
-        let destination = self.navigation.find_or_add(key, || {
+        let Goal { area, on_arrival, navigation } = target;
+        let stand_in = stands_in.then(|| bits_of(target));
+        let key =
+            Key { ordered: bits_of(goal), stand_in, size_class: approach.footing.size_class() };
+        let destination = self.destinations.find_or_add(key, || {
             Destination::new(
                 &self.map,
                 area,
-                on_arrival,
+                (on_arrival, navigation),
                 stands_in,
                 approach.radius,
                 self.settings.simd,
@@ -135,7 +223,7 @@ impl Simulation {
 
     /// Whether a body at `spot` is as near to a goal as walls let it be: the goal is on a wall's
     /// face, or nearer to one than the body's centre can go.
-    fn can_touch(&self, spot: glam::Vec2, radius: f32, goal: Rect) -> bool {
+    fn can_touch(&self, spot: Vec2, radius: f32, goal: Rect) -> bool {
         let nearest = goal.clamp(spot);
         nearest.distance(spot) <= 1.5 * (radius / self.map.cell_size() + 1.0)
             && sight::is_clear(self.map.walkable(), spot, nearest.move_towards(spot, 0.01), 0.0)

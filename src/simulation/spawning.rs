@@ -47,8 +47,9 @@ impl Simulation {
 
     pub(super) fn remove_at(&mut self, index: usize) {
         if let Some(destination) = self.stop_walking(index) {
-            self.navigation.leave(destination, self.crowd.body(index).radius / QUANTA_PER_CELL);
+            self.destinations.leave(destination, self.crowd.body(index).radius / QUANTA_PER_CELL);
         }
+        self.routing.assign(self.crowd.slot(index), None);
         self.roster.strike(self.crowd.slot(index));
         self.crowd.remove(index);
     }
@@ -57,7 +58,7 @@ impl Simulation {
     pub(super) fn stop_walking(&mut self, index: usize) -> Option<usize> {
         let destination = self.crowd.destination(index)?;
         if self.crowd.rest(index) {
-            self.navigation.stop_walking(destination);
+            self.destinations.stop_walking(destination);
         }
         Some(destination)
     }
@@ -97,7 +98,11 @@ impl Simulation {
     }
 
     /// `point` and the answer are in cells.
-    fn free_ground_near(&self, point: Vec2, radius: f32) -> Result<Vec2, SimulationError> {
+    pub(super) fn free_ground_near(
+        &self,
+        point: Vec2,
+        radius: f32,
+    ) -> Result<Vec2, SimulationError> {
         let radius_in_cells = radius / self.map.cell_size();
         if sight::is_clear(self.map.walkable(), point, point, 0.999 * radius_in_cells) {
             return Ok(point);

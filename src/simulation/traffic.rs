@@ -61,6 +61,19 @@ impl Traffic {
         Self { map: map.clone(), patch_bits, columns, directory, blocks: Vec::new(), version: 0 }
     }
 
+    /// Follows an edit of the ground.
+    pub fn fill(&mut self, area: CellRect, cost: u8) {
+        self.map.fill(area, cost);
+        let side = BLOCK << self.patch_bits;
+        for block in &mut self.blocks {
+            let first = Cell::new(block.place.x * side, block.place.y * side);
+            if area.intersection(CellRect::new(first, first.offset(side - 1, side - 1))).is_some() {
+                // No patch is wanted at this surcharge, so the next sample paints them all again.
+                block.surcharge.fill(u8::MAX);
+            }
+        }
+    }
+
     /// Mixes the crowd's last tick into the delays, and updates the costs over `ground`.
     pub fn sample(&mut self, ground: &Map, crowd: &Crowd) {
         for block in &mut self.blocks {

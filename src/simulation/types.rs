@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use crate::map::Rect;
-use crate::nav::OnArrival;
+use crate::nav::{Navigation, OnArrival};
 use crate::simd::SimdLevel;
 
 /// What holds for a whole simulation.
@@ -45,17 +45,24 @@ pub struct Goal {
     pub area: Rect,
     /// What the units do there.
     pub on_arrival: OnArrival,
+    /// How they find the way.
+    pub navigation: Navigation,
 }
 
 impl Goal {
     /// The units gather at a point, or in the middle of an area.
     pub fn stop_at(area: impl Into<Rect>) -> Self {
-        Self { area: area.into(), on_arrival: OnArrival::Stop }
+        Self { area: area.into(), on_arrival: OnArrival::Stop, navigation: Navigation::Field }
     }
 
     /// The units leave the simulation at a point or an area.
     pub fn leave_at(area: impl Into<Rect>) -> Self {
-        Self { area: area.into(), on_arrival: OnArrival::Leave }
+        Self { area: area.into(), on_arrival: OnArrival::Leave, navigation: Navigation::Field }
+    }
+
+    /// The same goal, to which each unit finds a route of its own.
+    pub fn by_path(self) -> Self {
+        Self { navigation: Navigation::Path, ..self }
     }
 }
 

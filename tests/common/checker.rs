@@ -15,7 +15,8 @@ pub struct Checker {
 impl Checker {
     pub fn new(simulation: &Simulation) -> Self {
         let units: Vec<Unit> = simulation.units().collect();
-        let time_to_part = if deepest_overlap(&units) > 0.1 { 10.0 } else { 0.0 };
+        let now = simulation.ticks() as f32 * simulation.settings().tick;
+        let time_to_part = if deepest_overlap(&units) > 0.1 { now + 10.0 } else { 0.0 };
         let mut checker = Self { time_to_part, ..Self::default() };
         checker.check(simulation);
         checker

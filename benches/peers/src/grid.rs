@@ -38,6 +38,12 @@ impl Grid {
         (cell.y * self.width + cell.x) as u32
     }
 
+    pub fn octile_distance(&self, cell: u32, goal: Cell) -> u32 {
+        let (dx, dy) =
+            (goal.x.abs_diff(cell as i32 % self.width), goal.y.abs_diff(cell as i32 / self.width));
+        STRAIGHT * dx.max(dy) + (DIAGONAL - STRAIGHT) * dx.min(dy)
+    }
+
     #[inline(always)]
     pub fn neighbours(&self, cell: u32) -> impl Iterator<Item = (u32, u32)> + use<'_> {
         let mut moves = self.legal_moves[cell as usize];

@@ -4,13 +4,14 @@ mod crowds;
 mod dodgy;
 mod fields;
 mod grid;
+mod paths;
 
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::Parser;
-use throng::Map;
+use throng::{LoadError, Map};
 
 /// One map of each kind in the Moving AI benchmarks: two games, a city, a maze, and noise.
 const REFERENCE_MAPS: [&str; 5] =
@@ -33,11 +34,17 @@ enum Race {
         #[arg(long, value_delimiter = ',', default_value = "maze512-1-0")]
         also: Vec<String>,
     },
+    /// Single routes against pathfinding.
+    Paths {
+        /// A folder of Moving AI maps and their .scen files.
+        maps: PathBuf,
+    },
 }
 
 fn main() {
     match Race::parse() {
         Race::Crowds { units, threads } => crowds::run(&units, &threads),
+        Race::Paths { maps } => paths::against_peers(&maps),
         Race::Fields { maps, also } => {
             fields::against_peers(&maps, &also);
             fields::scaling(&maps);
@@ -47,7 +54,11 @@ fn main() {
 }
 
 fn load_map(folder: &Path, name: &str) -> Map {
-    Map::load(folder.join(format!("{name}.map"))).unwrap_or_else(|error| {
+    or_exit(Map::load(folder.join(format!("{name}.map"))))
+}
+
+fn or_exit<T>(loaded: Result<T, LoadError>) -> T {
+    loaded.unwrap_or_else(|error| {
         eprintln!("error: {error}");
         std::process::exit(2)
     })

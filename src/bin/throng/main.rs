@@ -31,8 +31,12 @@ enum Command {
     View(commands::view::Arguments),
     /// Run a scene with no window, and report on it
     Run(commands::run::Arguments),
+    /// Find routes for single agents on a map
+    Path(commands::path::Arguments),
     /// Build a flow field on a map
     Field(commands::field::Arguments),
+    /// Compare A* for each unit with one flow field for all
+    Compare(commands::compare::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -54,6 +58,8 @@ fn execute(Arguments { command, threads }: Arguments) -> Result<(), Failure> {
     match command.unwrap_or(Command::View(Default::default())) {
         Command::View(arguments) => commands::view::execute(&arguments),
         Command::Run(arguments) => rayon::scope(|_| commands::run::execute(&arguments)),
+        Command::Path(arguments) => rayon::scope(|_| commands::path::execute(&arguments)),
+        Command::Compare(arguments) => rayon::scope(|_| commands::compare::execute(&arguments)),
         Command::Field(arguments) => rayon::scope(|_| commands::field::execute(&arguments)),
     }
 }

@@ -252,8 +252,14 @@ impl FlowField {
     }
 
     fn for_each_reached(&self, visit: impl FnMut(Cell, i64)) {
+        self.for_each_reached_in(self.tiling.bounds, visit);
+    }
+
+    /// Gives each cost in the metric's whole numbers.
+    #[inline]
+    pub(crate) fn for_each_reached_in(&self, area: CellRect, visit: impl FnMut(Cell, i64)) {
         if let Some(wave) = self.costs() {
-            wave.for_each_reached_in(self.tiling.bounds, visit);
+            wave.for_each_reached_in(area, visit);
         }
     }
 

@@ -87,7 +87,7 @@ pub enum FieldError {
 
 impl FieldOptions {
     pub(super) fn check(&self, map: &Map, goals: &[FieldGoal]) -> Result<(), FieldError> {
-        let largest = Map::MAX_RADIUS_IN_CELLS * map.cell_size();
+        let largest = map.largest_radius();
         if !(0.0..=largest).contains(&self.radius) {
             return Err(FieldError::Radius { radius: self.radius, largest });
         }

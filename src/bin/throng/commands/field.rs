@@ -1,13 +1,16 @@
 //! `throng field`.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use throng::{Cell, Directions, FieldGoal, FieldOptions, FlowField, Map, Metric};
 
-use super::{metric_parser, milliseconds, open_map, parse_cell, parse_non_negative, timed};
+use super::{
+    create_output, has_extension, metric_parser, milliseconds, open_map, parse_cell,
+    parse_non_negative, timed,
+};
 use crate::failure::Failure;
-use crate::output::{self, OutputFile};
+use crate::output;
 use crate::picture::{self, Camera, Canvas, palette};
 
 #[derive(clap::Args)]
@@ -40,17 +43,8 @@ pub struct Arguments {
     json: bool,
 }
 
-enum Format {
-    Npy,
-    Png,
-}
-
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
-    let out = arguments
-        .out
-        .as_deref()
-        .map(|path| Ok::<_, Failure>((format_of(path)?, OutputFile::create(path)?)));
-    let out = out.transpose()?;
+    let out = create_output(arguments.out.as_deref(), &["npy", "png"])?;
     let map = open_map(&arguments.map)?.with_cell_size(1.0).map_err(Failure::bad_input)?;
     let in_map = |cause: String| Failure::BadInput(format!("{}: {cause}", arguments.map.display()));
 
@@ -74,11 +68,11 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
         return Err(in_map(format!("the goal {goal} is {why}")));
     }
 
-    match out {
-        Some((Format::Npy, file)) => file.fill(|file| write_npy(file, &map, &field.to_costs()))?,
-        Some((Format::Png, file)) => {
-            file.fill(|file| draw(&map, &field, &arguments.goal).write_png(file))?
+    match out.zip(arguments.out.as_deref()) {
+        Some((file, path)) if has_extension(path, "npy") => {
+            file.fill(|file| write_npy(file, &map, &field.to_costs()))?
         }
+        Some((file, _)) => file.fill(|file| draw(&map, &field, &arguments.goal).write_png(file))?,
         None => {}
     }
     let (reached, build_ms) = (field.reached(), milliseconds(time));
@@ -89,16 +83,6 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
             "The {} field reached {reached} cells in {build_ms:.2} ms.",
             options.metric
         ))
-    }
-}
-
-fn format_of(path: &Path) -> Result<Format, Failure> {
-    match path.extension() {
-        Some(extension) if extension.eq_ignore_ascii_case("npy") => Ok(Format::Npy),
-        Some(extension) if extension.eq_ignore_ascii_case("png") => Ok(Format::Png),
-        _ => {
-            Err(Failure::BadInput(format!("{}: the name must end in .npy or .png", path.display())))
-        }
     }
 }
 

@@ -1,6 +1,8 @@
 //! One module for each command, and the arguments that they share.
 
+pub mod compare;
 pub mod field;
+pub mod path;
 pub mod run;
 pub mod view;
 
@@ -11,6 +13,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use throng::{Cell, Map, Metric, Scene};
 
 use crate::failure::Failure;
+use crate::output::OutputFile;
 
 /// Opens a scene file, a bare map, or a built-in scene. A file of the same name comes first.
 fn open_scene(name: &Path) -> Result<Scene, Failure> {
@@ -28,11 +31,28 @@ fn open_scene(name: &Path) -> Result<Scene, Failure> {
 
 /// Opens a map file, or the map of a scene.
 fn open_map(name: &Path) -> Result<Map, Failure> {
-    let is_scene = name.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-    if name.is_file() && !is_scene {
+    if name.is_file() && !has_extension(name, "toml") {
         Ok(Map::load(name)?)
     } else {
         Ok(open_scene(name)?.map().clone())
+    }
+}
+
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+/// Opens a file for output before the work starts, so that a bad name costs no wait.
+fn create_output(path: Option<&Path>, extensions: &[&str]) -> Result<Option<OutputFile>, Failure> {
+    let Some(path) = path else { return Ok(None) };
+    if extensions.iter().any(|extension| has_extension(path, extension)) {
+        OutputFile::create(path).map(Some)
+    } else {
+        Err(Failure::BadInput(format!(
+            "{}: the name must end in .{}",
+            path.display(),
+            extensions.join(" or .")
+        )))
     }
 }
 

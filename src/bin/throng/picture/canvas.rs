@@ -64,6 +64,12 @@ impl Canvas {
         });
     }
 
+    pub fn square(&mut self, centre: Vec2, half: f32, colour: Colour) {
+        self.paint(centre - half, centre + half, colour, 1.0, |at| {
+            half - (at - centre).abs().max_element()
+        });
+    }
+
     pub fn line(&mut self, from: Vec2, to: Vec2, width: f32, colour: Colour, opacity: f32) {
         let along = to - from;
         self.paint(from.min(to) - width, from.max(to) + width, colour, opacity, |at| {

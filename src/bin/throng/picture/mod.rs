@@ -4,7 +4,9 @@ mod camera;
 mod canvas;
 mod layers;
 pub mod palette;
+mod search;
 
 pub use camera::Camera;
 pub use canvas::Canvas;
 pub use layers::{draw_field, draw_map};
+pub use search::draw_search;

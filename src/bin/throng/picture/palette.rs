@@ -8,6 +8,8 @@ pub const WALL: Colour = [52, 61, 80];
 /// Ground that costs a little more than plain, and the costliest.
 const ROUGH: [Colour; 2] = [[22, 46, 40], [84, 58, 30]];
 pub const GOAL: Colour = [255, 255, 255];
+/// A search's open set, and its start.
+pub const OPEN: Colour = [80, 220, 190];
 pub const ARROW: Colour = [240, 244, 255];
 
 /// From the goal outwards.

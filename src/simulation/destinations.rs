@@ -6,10 +6,11 @@
 use std::collections::{HashMap, VecDeque};
 
 use super::traffic::Traffic;
+use super::types::Goal;
 use crate::crowd::Crowd;
-use crate::map::Map;
+use crate::map::{CellRect, Map, Rect};
 use crate::nav::field::FlowField;
-use crate::nav::{Destination, OnArrival};
+use crate::nav::{Destination, Navigation, OnArrival};
 
 /// Visits in one tick for new orders: a few milliseconds, and about half a field of 1024² cells.
 const VISITS_PER_TICK: usize = 1024;
@@ -20,9 +21,21 @@ const FEWEST_VISITS: usize = 2;
 /// Seconds between samples of the traffic.
 const SAMPLE_EVERY: f32 = 0.5;
 
-/// What makes two destinations the same: the goal's bits, what is done there, whether it stands in
-/// for another, and the size class.
-pub(super) type Key = ([u32; 4], OnArrival, bool, u16);
+/// A goal, measured in cells, in a form that can be hashed.
+pub(super) type GoalBits = ([u32; 4], OnArrival, Navigation);
+
+pub(super) fn bits_of(Goal { area, on_arrival, navigation }: Goal) -> GoalBits {
+    ([area.min.x, area.min.y, area.max.x, area.max.y].map(f32::to_bits), on_arrival, navigation)
+}
+
+/// What makes two destinations the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Key {
+    pub ordered: GoalBits,
+    /// The place that stands in for that goal, if the goal itself cannot be reached.
+    pub stand_in: Option<GoalBits>,
+    pub size_class: u16,
+}
 
 #[derive(Clone, Debug)]
 struct Account {
@@ -32,11 +45,13 @@ struct Account {
     walking: usize,
     /// The version of the traffic that its newest field was started on.
     traffic_version: u64,
+    /// The map has changed under its field.
+    is_being_repaired: bool,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Navigation {
-    destinations: Vec<Option<Destination>>,
+pub(super) struct Destinations {
+    places: Vec<Option<Destination>>,
     accounts: Vec<Account>,
     by_key: HashMap<Key, usize>,
     free: Vec<usize>,
@@ -49,17 +64,22 @@ pub(super) struct Navigation {
     /// The destination whose turn it is to be routed round jams, and its next field.
     turn: usize,
     rerouting: Option<FlowField>,
-    /// The destination that got a new field in this tick.
-    rerouted: Option<usize>,
+    /// The destinations whose fields changed in this tick.
+    rerouted: Vec<usize>,
 }
 
-impl Navigation {
-    pub fn destinations(&self) -> &[Option<Destination>] {
-        &self.destinations
+impl Destinations {
+    pub fn all(&self) -> &[Option<Destination>] {
+        &self.places
     }
 
     pub fn get(&self, index: usize) -> &Destination {
-        self.destinations[index].as_ref().expect("a unit's destination is kept")
+        self.places[index].as_ref().expect("a unit's destination is kept")
+    }
+
+    /// The map with the cost of jams on it, once there has been one.
+    pub fn traffic(&self) -> Option<&Map> {
+        self.traffic.as_ref().map(|traffic| &traffic.map)
     }
 
     pub fn walking(&self) -> usize {
@@ -69,17 +89,49 @@ impl Navigation {
     /// The destination with this key. It lasts until the last unit to join it leaves.
     pub fn find_or_add(&mut self, key: Key, make: impl FnOnce() -> Destination) -> usize {
         let index = *self.by_key.entry(key).or_insert_with(|| {
-            let account = Account { key, members: 0, walking: 0, traffic_version: 0 };
+            let account = Account {
+                key,
+                members: 0,
+                walking: 0,
+                traffic_version: 0,
+                is_being_repaired: false,
+            };
             let index = self.free.pop().unwrap_or_else(|| {
-                self.destinations.push(None);
+                self.places.push(None);
                 self.accounts.push(account.clone());
                 self.accounts.len() - 1
             });
-            (self.destinations[index], self.accounts[index]) = (Some(make()), account);
+            (self.places[index], self.accounts[index]) = (Some(make()), account);
             index
         });
-        self.unfinished.push_back(index);
+        if self.unfinished.back() != Some(&index) {
+            self.unfinished.push_back(index);
+        }
         index
+    }
+
+    /// The goal that the destination's units were given.
+    pub fn order(&self, index: usize) -> Goal {
+        let (bits, on_arrival, navigation) = self.accounts[index].key.ordered;
+        let [x0, y0, x1, y1] = bits.map(f32::from_bits);
+        Goal { area: Rect::new(x0, y0, x1, y1), on_arrival, navigation }
+    }
+
+    /// The cells of `area` have been given `cost`. Units follow the old fields while those are repaired.
+    pub fn note_edit(&mut self, map: &Map, area: CellRect, cost: u8) {
+        self.traffic.iter_mut().for_each(|traffic| traffic.fill(area, cost));
+        if self.rerouting.take().is_some() {
+            self.accounts[self.turn].traffic_version = 0;
+        }
+        for (index, (place, account)) in self.places.iter_mut().zip(&mut self.accounts).enumerate()
+        {
+            if let Some(Destination { field: Some(field), .. }) = place {
+                field.note_edit(map, area).expect("the map keeps its size");
+                if !std::mem::replace(&mut account.is_being_repaired, true) {
+                    self.unfinished.push_back(index);
+                }
+            }
+        }
     }
 
     /// Binds a walking unit to a destination. `radius` is in cells.
@@ -87,7 +139,7 @@ impl Navigation {
         self.accounts[index].members += 1;
         self.accounts[index].walking += 1;
         self.walking += 1;
-        self.destinations[index].as_mut().expect("it was just found").count_body(radius, true);
+        self.places[index].as_mut().expect("it was just found").count_body(radius, true);
     }
 
     pub fn stop_walking(&mut self, index: usize) {
@@ -101,20 +153,20 @@ impl Navigation {
         account.members -= 1;
         if account.members == 0 {
             self.by_key.remove(&account.key);
-            self.destinations[index] = None;
+            self.places[index] = None;
             self.free.push(index);
             self.rerouting.take_if(|_| self.turn == index);
-        } else if let Some(destination) = &mut self.destinations[index] {
+        } else if let Some(destination) = &mut self.places[index] {
             destination.count_body(radius, false);
         }
     }
 
     /// Does one tick's share of the planning.
     pub fn advance(&mut self, map: &Map) {
-        self.build_new_fields(map, VISITS_PER_TICK);
-        if let Some(Some(destination)) = self.rerouted.take().map(|to| &mut self.destinations[to]) {
-            destination.is_rerouted = false;
+        for index in self.rerouted.drain(..) {
+            self.places[index].iter_mut().for_each(|destination| destination.is_rerouted = false);
         }
+        self.build_new_fields(map, VISITS_PER_TICK);
         self.reroute(map, FEWEST_VISITS + self.walking / UNITS_PER_VISIT);
     }
 
@@ -132,14 +184,24 @@ impl Navigation {
         }
     }
 
+    fn has_walkers_on_field(&self, index: usize) -> bool {
+        self.accounts[index].walking > 0 && self.get(index).ready_field().is_some()
+    }
+
     fn build_new_fields(&mut self, map: &Map, mut visits: usize) {
         while let Some(&index) = self.unfinished.front() {
-            if let Some(destination) = &mut self.destinations[index] {
-                visits = destination.field.run(map, visits, i64::MAX);
-                if !destination.field.is_complete() {
-                    return;
+            if let Some(destination) = &mut self.places[index] {
+                if let Some(field) = &mut destination.field {
+                    visits = field.run(map, visits, i64::MAX);
+                    if !field.is_complete() {
+                        return;
+                    }
                 }
                 destination.is_ready = true;
+                if std::mem::take(&mut self.accounts[index].is_being_repaired) {
+                    destination.reroute(map);
+                    self.rerouted.push(index);
+                }
                 destination.update_gathering(map);
             }
             self.unfinished.pop_front();
@@ -152,8 +214,8 @@ impl Navigation {
         if self.rerouting.is_none() {
             let count = self.accounts.len();
             let is_outdated = |&index: &usize| {
-                let Account { walking, traffic_version, .. } = self.accounts[index];
-                walking > 0 && traffic_version != traffic.version && self.get(index).is_ready
+                self.accounts[index].traffic_version != traffic.version
+                    && self.has_walkers_on_field(index)
             };
             let Some(next) = (1..=count).map(|n| (self.turn + n) % count).find(is_outdated) else {
                 return;
@@ -164,10 +226,10 @@ impl Navigation {
         }
         self.rerouting.iter_mut().for_each(|field| _ = field.run(&traffic.map, visits, i64::MAX));
         if let Some(field) = self.rerouting.take_if(|field| field.is_complete()) {
-            let destination =
-                self.destinations[self.turn].as_mut().expect("leaving drops the field");
-            destination.reroute(map, field);
-            self.rerouted = Some(self.turn);
+            let destination = self.places[self.turn].as_mut().expect("leaving drops the field");
+            destination.field = Some(Box::new(field));
+            destination.reroute(map);
+            self.rerouted.push(self.turn);
         }
     }
 }

@@ -1,0 +1,134 @@
+//! The bearing of a unit for which reading its field is not enough.
+
+use glam::Vec2;
+
+use super::units::notice;
+use crate::map::{Cell, CellRect, Map, sight};
+use crate::nav::field::FlowField;
+use crate::nav::{Destination, Itinerary, Traveller};
+
+/// Within this cost of its goal a unit walks straight at it, since a field only knows cells.
+pub(super) const FINAL_APPROACH: f32 = 2.0;
+/// The longest step, in cells, for which the direction at its start holds all the way.
+pub(super) const LONGEST_BLIND_STEP: f32 = 0.25;
+
+/// One unit's answer.
+pub(super) struct Bearing {
+    pub heading: Vec2,
+    pub cost: f32,
+    pub notices: i32,
+}
+
+/// One unit, measured in cells.
+pub(super) struct Walker<'a> {
+    pub map: &'a Map,
+    pub destination: &'a Destination,
+    pub position: Vec2,
+    pub radius: f32,
+    pub step: f32,
+}
+
+impl Walker<'_> {
+    /// For a unit that is near its goal, off its field, or fast.
+    pub fn on_field(&self, field: &FlowField, cell_cost: f32, usual: Bearing) -> Bearing {
+        if cell_cost == f32::INFINITY {
+            return self.back_to_field(field).unwrap_or(usual);
+        }
+        let approach = (cell_cost <= FINAL_APPROACH).then(|| self.final_approach(cell_cost == 0.0));
+        match approach.flatten() {
+            Some(bearing) => bearing,
+            None if self.step > LONGEST_BLIND_STEP => {
+                Bearing { heading: self.stride(field), ..usual }
+            }
+            None => usual,
+        }
+    }
+
+    /// `None` while the unit has no route.
+    pub fn on_route(&self, itinerary: &Itinerary) -> Option<Bearing> {
+        let Self { map, destination, position, radius, step } = *self;
+        let guidance =
+            itinerary.guide(Traveller { open: map.walkable(), position, radius, step })?;
+        let flag = |is_set: bool, notice: i32| i32::from(is_set) * notice;
+        let mut bearing = Bearing {
+            heading: self.heading_to(guidance.aim),
+            cost: guidance.length_left,
+            notices: flag(guidance.has_passed_corner, notice::PASSED_CORNER)
+                | flag(guidance.is_lost, notice::LOST),
+        };
+        if itinerary.next_waypoint().is_none() {
+            let in_goal_cell = destination.cells.contains(Cell::containing(position));
+            let (cost, gathering) =
+                (if in_goal_cell { 0.0 } else { bearing.cost }, destination.gathering_cost);
+            if cost <= FINAL_APPROACH {
+                bearing = self.final_approach(in_goal_cell).unwrap_or(bearing);
+            }
+            bearing.notices |= flag(cost <= gathering, notice::GATHERING)
+                | flag(
+                    gathering >= 0.0 && cost <= 2.0 * gathering + FINAL_APPROACH,
+                    notice::NEAR_GATHERING,
+                );
+        }
+        Some(bearing)
+    }
+
+    fn heading_to(&self, point: Vec2) -> Vec2 {
+        ((point - self.position) / self.step).clamp_length_max(1.0)
+    }
+
+    fn sees(&self, point: Vec2, radius: f32) -> bool {
+        sight::is_clear(self.map.walkable(), self.position, point, radius)
+    }
+
+    fn final_approach(&self, in_goal_cell: bool) -> Option<Bearing> {
+        let Destination { goal, tolerance, .. } = *self.destination;
+        let aim = self.destination.aim_from(self.position);
+        let distance = self.position.distance(aim);
+
+        // A goal on a wall's face touches the wall, so look just short of it.
+        let before_aim = aim.move_towards(self.position, 0.01);
+        if !in_goal_cell && (goal.min != goal.max || !self.sees(before_aim, 0.0)) {
+            return None;
+        }
+
+        let mut notices = if in_goal_cell { notice::IN_GOAL_CELL } else { 0 };
+        if distance <= tolerance * self.radius {
+            notices |= notice::AT_GOAL;
+        }
+        // Costs count from a goal's edge. Inside, they are squeezed below those of the cells round it.
+        let cost = if goal.min == goal.max { distance } else { 0.5 * distance / (distance + 1.0) };
+        let heading = if distance == 0.0 { Vec2::ZERO } else { self.heading_to(aim) };
+        Some(Bearing { heading, cost, notices })
+    }
+
+    /// A body wider than a cell can stand where its field has no cost: nearer a wall than the
+    /// cell's centre allows. It makes for the best cell near by that has one.
+    fn back_to_field(&self, field: &FlowField) -> Option<Bearing> {
+        let own = CellRect::from(Cell::containing(self.position));
+        (1..=self.destination.radius.ceil() as i32 * 2 + 2).find_map(|ring| {
+            let with_cost = own.grown(ring).cells().filter_map(|cell| {
+                let cost = field.cost(cell)? + cell.centre().distance(self.position);
+                Some((cost, cell))
+            });
+            let in_sight =
+                with_cost.filter(|(_, cell)| self.sees(cell.centre(), 0.5 * self.radius));
+            let (cost, cell) = in_sight.min_by(|a, b| a.0.total_cmp(&b.0))?;
+            Some(Bearing { heading: self.heading_to(cell.centre()), cost, notices: 0 })
+        })
+    }
+
+    /// A fast unit follows its field ahead in thought, and makes for the farthest point of that
+    /// track that one straight step can reach.
+    fn stride(&self, field: &FlowField) -> Vec2 {
+        let hops = (self.step / LONGEST_BLIND_STEP).ceil();
+        let mut point = self.position;
+        for hop in 0..hops as u32 {
+            let next = point + field.direction_in_cells(point) * (self.step / hops);
+            if next == point || (hop > 0 && !self.sees(next, 0.5 * self.radius)) {
+                break;
+            }
+            point = next;
+        }
+        self.heading_to(point)
+    }
+}

@@ -1,0 +1,59 @@
+//! Changing the map under a running crowd.
+
+use glam::IVec2;
+
+use super::Simulation;
+use super::types::SimulationError;
+use crate::crowd::fixed::{self, QUANTA_PER_CELL};
+use crate::map::{CellRect, Edit, Map};
+
+impl Simulation {
+    /// Gives `cost` to a cell or a block of cells, as [`Map::fill`] does.
+    ///
+    /// Units in a new wall go on the nearest free ground. All find their way again with no new
+    /// order, within each tick's share of planning. Those who are now cut off from their goal are
+    /// reported by the next step, and stranded ones set out again once there is a way.
+    pub fn fill(&mut self, area: impl Into<CellRect>, cost: u8) -> Result<(), SimulationError> {
+        let Some(area) = area.into().intersection(self.map.bounds()) else { return Ok(()) };
+        let old_costs: Vec<u8> = area.cells().map(|cell| self.map.cost(cell)).collect();
+        let before = self.map.journal().revision().clone();
+        self.map.fill(area, cost);
+        let Some(edit) = self.map.journal().since(&before).and_then(Iterator::last) else {
+            return Ok(());
+        };
+        if cost == Map::WALL {
+            let moves = self.ways_out_of(area).inspect_err(|_| {
+                area.cells().zip(old_costs).for_each(|(cell, cost)| self.map.fill(cell, cost));
+            })?;
+            moves.into_iter().for_each(|(index, position)| self.crowd.place(index, position));
+        }
+        self.note_edit(edit, cost);
+        Ok(())
+    }
+
+    /// The index of each unit whose body is in a wall near `area`, and the nearest free ground.
+    fn ways_out_of(&self, area: CellRect) -> Result<Vec<(usize, IVec2)>, SimulationError> {
+        let mut moves = Vec::new();
+        for (index, _) in self.crowd.members() {
+            let body = self.crowd.body(index);
+            let (position, radius) =
+                (fixed::to_cells(body.position), body.radius / QUANTA_PER_CELL);
+            if area.grown(radius as i32 + 1).contains(fixed::cell_of(body.position)) {
+                let free = self.free_ground_near(position, radius * self.map.cell_size())?;
+                moves.extend((free != position).then(|| (index, fixed::from_cells(free))));
+            }
+        }
+        Ok(moves)
+    }
+
+    fn note_edit(&mut self, edit: Edit, cost: u8) {
+        let Self { map, crowd, roster, .. } = self;
+        self.have_walls_moved |= edit.moves_walls;
+        self.destinations.note_edit(map, edit.area, cost);
+        self.routing.note_edit(edit, |slot| {
+            let index =
+                roster.index_of(roster.id(slot), crowd).expect("an itinerary goes with its unit");
+            crowd.body(index).radius / QUANTA_PER_CELL
+        });
+    }
+}

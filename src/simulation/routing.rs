@@ -1,0 +1,268 @@
+//! The units that have routes of their own, and the searches that they wait for.
+//!
+//! A fixed number of desks each work through a queue, with a budget in every tick. A long search
+//! goes on in the next tick. So the routes, and when they come, are the same on any number of threads.
+
+use std::collections::VecDeque;
+
+use rayon::prelude::*;
+
+use crate::crowd::RouteNews;
+use crate::map::{Cell, Edit, Map, Regions};
+use crate::nav::search::{Engine, Landmarks, PathOptions, Route, Setting};
+use crate::nav::{Destination, Itinerary, Metric};
+
+const DESKS: usize = 4;
+/// For each desk in a tick, in expansions: about a millisecond.
+pub(super) const WORK_PER_TICK: u64 = 16_000;
+/// What a search costs apart from its expansions, and for each cell of its route, which is smoothed.
+const WORK_PER_SEARCH: u64 = 20;
+const WORK_PER_CELL: u64 = 2;
+
+/// What a search needs to know of a unit, at the moment when it begins.
+pub(super) struct Client<'a> {
+    pub cell: Cell,
+    /// In world units.
+    pub radius: f32,
+    pub destination: &'a Destination,
+}
+
+/// Why a unit asks the way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Reason {
+    /// It has a new order, or there may be a shortcut.
+    Order,
+    /// It is under way and cannot go on, so it stands in the way of others.
+    Urgent,
+    /// It is stuck in a jam, and the search counts traffic as a cost.
+    Jam,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Request {
+    slot: u32,
+    ticket: u64,
+    reason: Reason,
+}
+
+/// The map, and the same with the cost of the traffic on it.
+#[derive(Clone, Copy)]
+pub(super) struct Maps<'a> {
+    pub ground: &'a Map,
+    pub traffic: &'a Map,
+}
+
+impl<'a> Maps<'a> {
+    fn for_request(self, request: Request) -> &'a Map {
+        if request.reason == Reason::Jam { self.traffic } else { self.ground }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+struct Desk {
+    queue: VecDeque<Request>,
+    engine: Engine,
+    /// The request that the engine is working on, and its radius.
+    current: Option<(Request, f32)>,
+    answers: Vec<(Request, Option<Route>)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Routing {
+    /// By slot. It grows only as far as the last unit that has had one.
+    itineraries: Vec<Option<Box<Itinerary>>>,
+    desks: [Desk; DESKS],
+    /// Made for the smallest body and no traffic, so that they hold for every search.
+    landmarks: Landmarks,
+    last_work: u64,
+    tickets: u64,
+}
+
+impl Routing {
+    pub fn itineraries(&self) -> &[Option<Box<Itinerary>>] {
+        &self.itineraries
+    }
+
+    pub fn get(&self, slot: u32) -> Option<&Itinerary> {
+        self.itineraries.get(slot as usize)?.as_deref()
+    }
+
+    fn get_mut(&mut self, slot: u32) -> Option<&mut Itinerary> {
+        self.itineraries.get_mut(slot as usize)?.as_deref_mut()
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.desks.iter().any(|desk| desk.current.is_some() || !desk.queue.is_empty())
+    }
+
+    /// Gives a unit an itinerary, for which it asks the way, or takes away the one that it had.
+    pub fn assign(&mut self, slot: u32, itinerary: Option<Itinerary>) {
+        if itinerary.is_some() && self.itineraries.len() <= slot as usize {
+            self.itineraries.resize(slot as usize + 1, None);
+        }
+        if let Some(place) = self.itineraries.get_mut(slot as usize) {
+            *place = itinerary.map(Box::new);
+            self.request(slot, Reason::Order);
+        }
+    }
+
+    /// The unit has another destination for the same order, and keeps any waypoints that are left.
+    pub fn restart(&mut self, slot: u32) {
+        let itinerary =
+            self.get(slot).map_or_else(|| Itinerary::new([].into()), Itinerary::without_route);
+        self.assign(slot, Some(itinerary));
+    }
+
+    pub fn hear(&mut self, slot: u32, news: RouteNews) {
+        let Some(itinerary) = self.get_mut(slot) else { return };
+        match news {
+            RouteNews::PassedCorner => {
+                if itinerary.pass_corner() {
+                    self.request(slot, Reason::Urgent);
+                }
+            }
+            _ if itinerary.ticket.is_some() => {}
+            RouteNews::Lost => self.request(slot, Reason::Urgent),
+            RouteNews::Stuck => self.request(slot, Reason::Jam),
+        }
+    }
+
+    /// Asks again for the routes that an edit may have blocked, or may have made a detour.
+    pub fn note_edit(&mut self, edit: Edit, radius_in_cells: impl Fn(u32) -> f32) {
+        for desk in &mut self.desks {
+            desk.current.take().into_iter().for_each(|(request, _)| desk.queue.push_front(request));
+        }
+        for slot in 0..self.itineraries.len() as u32 {
+            let Some(itinerary) = self.get(slot).filter(|itinerary| itinerary.ticket.is_none())
+            else {
+                continue;
+            };
+            let radius = radius_in_cells(slot);
+            let is_in_the_way = itinerary.passes(edit.area, radius);
+            if is_in_the_way || edit.eases && itinerary.may_gain_from(edit.area, radius) {
+                self.request(slot, if is_in_the_way { Reason::Urgent } else { Reason::Order });
+            }
+        }
+    }
+
+    fn request(&mut self, slot: u32, reason: Reason) {
+        let ticket = self.tickets;
+        let Some(itinerary) = self.get_mut(slot) else { return };
+        itinerary.ticket = Some(ticket);
+        self.tickets += 1;
+        let queue = &mut self.desks[ticket as usize % DESKS].queue;
+        queue.insert(
+            if reason == Reason::Urgent { 0 } else { queue.len() },
+            Request { slot, ticket, reason },
+        );
+    }
+
+    /// Lets each desk do up to `budget` work. `client` describes the unit in a slot.
+    pub fn search<'a>(
+        &mut self,
+        maps: Maps,
+        budget: u64,
+        client: impl Fn(u32) -> Client<'a> + Sync,
+    ) {
+        let options = PathOptions::default();
+        self.landmarks.update(maps.ground, &options);
+        self.landmarks.earn(self.last_work);
+        self.landmarks.advance(maps.ground, &options, self.last_work / 2);
+        let Self { desks, itineraries, landmarks, .. } = self;
+        let work = |desk: &mut Desk| desk.work(maps, landmarks, itineraries, budget, &client);
+        let is_shared =
+            desks.iter().filter(|desk| desk.queue.len() > 1 || desk.current.is_some()).count() > 1;
+        self.last_work = if is_shared {
+            desks.par_iter_mut().map(work).sum()
+        } else {
+            desks.iter_mut().map(work).sum()
+        };
+    }
+
+    /// Calls `follow` with each route that was found, and whose it is.
+    pub fn deliver(&mut self, mut follow: impl FnMut(u32, &mut Itinerary, &Route)) {
+        for (Request { slot, ticket, .. }, route) in
+            self.desks.iter_mut().flat_map(|desk| desk.answers.drain(..))
+        {
+            if let Some(itinerary) = &mut self.itineraries[slot as usize]
+                && itinerary.ticket == Some(ticket)
+            {
+                itinerary.ticket = None;
+                route.inspect(|route| follow(slot, itinerary, route));
+            }
+        }
+    }
+}
+
+impl Desk {
+    /// Returns the work done.
+    fn work<'a>(
+        &mut self,
+        maps: Maps,
+        landmarks: &Landmarks,
+        itineraries: &[Option<Box<Itinerary>>],
+        budget: u64,
+        client: impl Fn(u32) -> Client<'a>,
+    ) -> u64 {
+        let still_wanted = |Request { slot, ticket, .. }: Request| {
+            itineraries[slot as usize]
+                .as_deref()
+                .filter(|itinerary| itinerary.ticket == Some(ticket))
+        };
+        self.current.take_if(|&mut (request, _)| still_wanted(request).is_none());
+        let mut work = 0;
+        while work < budget {
+            if let Some((request, radius)) = self.current {
+                let map = maps.for_request(request);
+                let setting =
+                    Setting { map, footing: &map.footing(radius), landmarks: Some(landmarks) };
+                work += self.engine.run(setting, budget - work);
+                if !self.engine.is_searching() {
+                    let route = self.engine.route(map);
+                    work += WORK_PER_CELL
+                        * route.as_ref().map_or(0, |route| route.cells().count() as u64);
+                    self.answers.push((request, route));
+                    self.current = None;
+                }
+                continue;
+            }
+            let Some(request) = self.queue.pop_front() else { break };
+            let Some(itinerary) = still_wanted(request) else { continue };
+            let Client { cell, radius, destination } = client(request.slot);
+            let map = maps.for_request(request);
+            let footing = map.footing(radius);
+            let (from, to) = ends_of_leg(map, footing.regions(), cell, itinerary, destination);
+            let options = PathOptions {
+                metric: Metric::AnyAngle,
+                radius,
+                or_nearest: true,
+                ..PathOptions::default()
+            };
+            self.engine.begin(
+                Setting { map, footing: &footing, landmarks: Some(landmarks) },
+                &options,
+                from,
+                to,
+            );
+            (self.current, work) = (Some((request, radius)), work + WORK_PER_SEARCH);
+        }
+        work
+    }
+}
+
+/// Where the unit has a footing, and its next waypoint or else the nearest cell of its goal.
+fn ends_of_leg(
+    map: &Map,
+    regions: &Regions,
+    cell: Cell,
+    itinerary: &Itinerary,
+    destination: &Destination,
+) -> (Cell, Cell) {
+    let Some((from, region)) = regions.foothold(cell) else { return (cell, cell) };
+    if let Some(waypoint) = itinerary.next_waypoint() {
+        return (from, map.cells_under(waypoint.into()).min);
+    }
+    let in_goal = regions.runs_in(destination.cells).filter(|(_, run)| run.region == region);
+    let nearest = in_goal.map(|(y, run)| Cell::new(from.x.clamp(run.first, run.last), y));
+    (from, nearest.min_by_key(|cell| cell.distance_squared(from)).unwrap_or(destination.cells.min))
+}
