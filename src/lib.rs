@@ -48,3 +48,10 @@ pub use simd::SimdLevel;
 pub use simulation::{
     Event, Goal, Settings, Simulation, SimulationError, Unit, UnitDef, UnitId, UnitState,
 };
+
+/// Runs the examples in the README and the manual as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/fields.md")]
+#[doc = include_str!("../docs/routes.md")]
+struct Manual;
