@@ -42,11 +42,12 @@ pub use nav::field::{Directions, FieldError, FieldGoal, FieldOptions, FlowField}
 pub use nav::search::{
     AStar, Heuristic, Method, Node, PathError, PathOptions, Pathfinder, Route, Search,
 };
+pub use nav::sector::Sectors;
 pub use nav::{Metric, Navigation, OnArrival, UnknownMetric};
 pub use scene::Scene;
 pub use simd::SimdLevel;
 pub use simulation::{
-    Event, Goal, Settings, Simulation, SimulationError, Unit, UnitDef, UnitId, UnitState,
+    Event, FieldMode, Goal, Settings, Simulation, SimulationError, Unit, UnitDef, UnitId, UnitState,
 };
 
 /// Runs the examples in the README and the manual as tests.

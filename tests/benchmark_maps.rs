@@ -73,6 +73,31 @@ fn auto_gives_every_published_length_and_astar_a_sample() {
 
 #[test]
 #[ignore = "needs THRONG_MAPS"]
+fn routes_over_sectors_are_barely_longer_than_the_published_ones() {
+    scenarios().for_each(|(path, map, rows)| {
+        let (mut sum, mut worst) = (0.0, 0.0_f32);
+        for (row, ours) in rows.iter().zip(lengths(&map, Method::Sectors, &rows)) {
+            assert_eq!(ours.is_some(), row.length.is_some(), "{path:?}, {row:?}");
+            let Some((ours, length)) = ours.zip(row.length).filter(|&(_, length)| length > 0.0)
+            else {
+                continue;
+            };
+            sum += ours / length - 1.0;
+            worst = worst.max(if length > 100.0 { ours / length - 1.0 } else { 0.0 });
+        }
+        let mean = sum / rows.len() as f32;
+        println!(
+            "{:?}: {:.2}% longer on average, {:.1}% at worst",
+            path.file_name().unwrap(),
+            100.0 * mean,
+            100.0 * worst
+        );
+        assert!(mean <= 0.015 && worst <= 0.08);
+    });
+}
+
+#[test]
+#[ignore = "needs THRONG_MAPS"]
 fn a_hundred_thousand_units_leave_berlin_by_one_exit() {
     let scene = format!(
         "[map]\nfile = {:?}\n[[crowd]]\ncount = 100000\ngoal = [480, 480, 544, 544]\non_arrival = 'leave'",

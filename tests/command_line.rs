@@ -252,9 +252,9 @@ const TWO_ROOMS: &str = "type octile\nheight 3\nwidth 7\nmap\n..@..@.\n..@..@.\n
 fn path_answers_one_query_or_a_file_of_them() {
     let rows = "\u{feff}Version 1.0\r\n\r\n0\tmy maps/a.map\t7\t3\t1\t0\t3\t0\t6\r\n0 a.map 7 3 0 0 6 0 0 \r\n1 a.map 7 3 0 0 1 1 1.41";
     let desk = Desk::with(&[("a.map", TWO_ROOMS), ("a.scen", rows)]);
-    for method in ["auto", "astar", "astar --heuristic none --seed 3"] {
+    for method in ["auto", "sectors", "astar", "astar --heuristic none --seed 3"] {
         let report = desk.json(&format!("path a.map --queries a.scen --method {method}"));
-        assert_eq!(report["lengths"].to_string(), "[6.0,null,1.4142157]");
+        assert_eq!(report["lengths"].to_string(), "[6.0,null,1.4142132]");
         assert!(report["prepare_ms"].is_f64() && report["search_ms"].is_f64());
     }
     let report = desk.json("path a.map --from 1,0 --to 6,0 --nearest --out route.png");

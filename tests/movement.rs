@@ -265,7 +265,8 @@ fn a_door_lets_through_as_many_as_a_real_one() {
 
 #[test]
 fn every_built_in_scene_keeps_the_rules_and_brings_everyone_home() {
-    for name in Scene::built_in_names() {
+    // The continent takes hours to cross, and has a test of its own.
+    for name in Scene::built_in_names().filter(|&name| name != "continent") {
         let mut run = Run::new(Scene::built_in(name).unwrap().simulation().unwrap());
         let units = run.simulation.len();
         run.until_arrived(900.0);

@@ -19,7 +19,7 @@ fn busy_run(simd: SimdLevel) -> u64 {
         + &crowd(4000, [0.0, 0.0, 150.0, 110.0], &[120.0, 90.0, 150.0, 110.0], "leave")
         + "speed = 2.5";
     let mut scene = Scene::parse(&text).unwrap();
-    scene.simd = simd;
+    scene.settings.simd = simd;
     let mut simulation = scene.simulation().unwrap();
     (0..150).for_each(|_| simulation.step());
     simulation.spawn_many([(Vec2::splat(3.0), UnitDef::default()); 20]).unwrap();

@@ -24,7 +24,7 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use glam::{IVec2, Vec2};
 use rayon::prelude::*;
 
-use crate::map::Map;
+use crate::map::{CellRect, Map};
 use crate::nav::{Destination, Itinerary};
 use crate::simd::{LANES, SimdLevel, set_bits};
 use arrival::{Outcome, Progress, Tally};
@@ -36,7 +36,7 @@ use gait::Gait;
 use heading::{Guide, Headings};
 use sort::Sorter;
 use steering::{Plans, Surroundings};
-pub(crate) use units::{Body, RouteNews};
+pub(crate) use units::{Body, BoundMember, RouteNews};
 use units::{GONE, RESTING, Scratch, Units};
 use walls::Walls;
 
@@ -244,6 +244,32 @@ impl Crowd {
     pub fn members(&self) -> impl Iterator<Item = (usize, u32)> {
         let slots = &self.units.slot[FIRST..FIRST + self.units.count];
         (FIRST..).zip(slots).filter_map(|(index, &slot)| Some((index, slot.try_into().ok()?)))
+    }
+
+    /// Every unit that has a destination, whether it still walks or not.
+    pub fn bound_members(&self) -> impl Iterator<Item = BoundMember> {
+        let Units { speed, best_cost, idle, .. } = &self.units;
+        self.members().filter_map(|(index, _)| {
+            Some(BoundMember {
+                destination: self.destination(index)?,
+                cell: fixed::cell_of(self.units.position_of(index)),
+                step: speed[index] / fixed::QUANTA_PER_CELL,
+                best_cost: if idle[index] == RESTING { 0.0 } else { best_cost[index] },
+                is_getting_on: idle[index] <= 4 && best_cost[index].is_finite(),
+            })
+        })
+    }
+
+    /// The indices of the units whose centres are in `area`.
+    pub fn members_in(&self, area: CellRect) -> Vec<usize> {
+        let mut found = Vec::new();
+        dispatch!(self.simd, simd => for packet in (FIRST..FIRST + self.units.count).step_by(LANES) {
+            let position = self.units.position.points(simd, packet);
+            let (x, y) = (position.x >> fixed::CELL_BITS as u32, position.y >> fixed::CELL_BITS as u32);
+            let is_inside = x.simd_ge(area.min.x) & x.simd_le(area.max.x) & y.simd_ge(area.min.y) & y.simd_le(area.max.y);
+            found.extend(set_bits(is_inside.to_bitmask()).map(|lane| packet + lane as usize));
+        });
+        found
     }
 
     pub fn slot(&self, index: usize) -> u32 {

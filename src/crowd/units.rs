@@ -3,6 +3,7 @@
 use glam::{IVec2, Vec2};
 
 use super::column::{Column, FIRST, Xy};
+use crate::map::Cell;
 
 /// The `idle` count of a unit that has nowhere to go.
 pub(super) const RESTING: i32 = -1;
@@ -95,6 +96,18 @@ pub(crate) struct Body {
     pub position: IVec2,
     pub radius: f32,
     pub speed: f32,
+}
+
+/// A unit as its destination sees it. Lengths are in cells.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BoundMember {
+    pub destination: usize,
+    pub cell: Cell,
+    pub step: f32,
+    /// The lowest cost to the goal that it has had; 0 once it rests.
+    pub best_cost: f32,
+    /// It has gained ground in the last few ticks, or rests.
+    pub is_getting_on: bool,
 }
 
 impl Units {

@@ -38,6 +38,10 @@ impl BitGrid {
         grid
     }
 
+    pub fn clear_all(&mut self) {
+        self.bytes.fill(0);
+    }
+
     pub fn transposed(&self) -> Self {
         let mut turned = Self::clear(self.height, self.width);
 
@@ -150,6 +154,26 @@ impl BitGrid {
 
     pub fn memory(&self) -> usize {
         self.bytes.len()
+    }
+
+    /// The bits of `area`, which is inside the grid, as a grid of their own.
+    pub fn crop(&self, area: CellRect) -> Self {
+        let mut part = Self::clear(area.max.x - area.min.x + 1, area.max.y - area.min.y + 1);
+        for cell in area.cells() {
+            part.set(Cell::new(cell.x - area.min.x, cell.y - area.min.y), self.get(cell));
+        }
+        part
+    }
+
+    pub fn bounds(&self) -> CellRect {
+        CellRect::new(Cell::default(), Cell::new(self.width - 1, self.height - 1))
+    }
+
+    /// In reading order.
+    pub fn set_cells(&self) -> impl Iterator<Item = Cell> {
+        (0..self.height).flat_map(|y| {
+            self.runs(y).flat_map(move |(first, last)| (first..=last).map(move |x| Cell::new(x, y)))
+        })
     }
 
     /// The stretches of set bits in row `y`, as first and last columns.

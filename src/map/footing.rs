@@ -3,7 +3,11 @@
 use std::sync::OnceLock;
 
 use super::clearance::Clearance;
-use super::{BitGrid, Cell, Regions};
+use super::{BitGrid, Cell, CellRect, Regions};
+
+/// An edit with a way round it within this many cells parts no region, and needs no new labelling.
+const WAY_ROUND: i32 = 32;
+const MOST_CELLS_TO_FOLLOW: i32 = 256 * 256;
 
 /// The cells at whose centre a body fits. It can walk between any two that share a side.
 #[derive(Clone, Debug)]
@@ -19,18 +23,34 @@ impl Footing {
         Self { needs, cells, columns: OnceLock::new(), regions: OnceLock::new() }
     }
 
-    /// Says of each of some cells whether the body now fits there.
-    pub(super) fn redraw(&mut self, cells: impl Iterator<Item = (Cell, bool)>) {
-        for (cell, fits) in cells {
-            if self.cells.get(cell) != fits {
-                self.cells.set(cell, fits);
-                self.columns
-                    .get_mut()
-                    .into_iter()
-                    .for_each(|columns| columns.set(Cell::new(cell.y, cell.x), fits));
-                self.regions.take();
-            }
+    /// Says of each cell of `area` whether the body now fits there. Returns whether the regions are
+    /// known to be joined as they were.
+    pub(super) fn redraw(&mut self, area: CellRect, fits: impl Iterator<Item = bool>) -> bool {
+        let changes: Vec<(Cell, bool)> =
+            area.cells().zip(fits).filter(|&(cell, fits)| self.cells.get(cell) != fits).collect();
+        let Some(changed) = changes.iter().map(|&(cell, _)| cell.into()).reduce(CellRect::union)
+        else {
+            return true;
+        };
+        let window =
+            changed.grown(WAY_ROUND).intersection(self.cells.bounds()).expect("it is on the map");
+        let is_local =
+            (window.max.x - window.min.x) * (window.max.y - window.min.y) <= MOST_CELLS_TO_FOLLOW;
+        let known = self
+            .regions
+            .take()
+            .filter(|_| is_local)
+            .map(|regions| (regions, self.cells.crop(window)));
+        for (cell, fits) in changes {
+            self.cells.set(cell, fits);
+            self.columns
+                .get_mut()
+                .into_iter()
+                .for_each(|columns| columns.set(Cell::new(cell.y, cell.x), fits));
         }
+        known.is_some_and(|(mut regions, before)| {
+            regions.follow_edit(&self.cells, window, &before) && self.regions.set(regions).is_ok()
+        })
     }
 
     /// The same cells with x and y swapped, so that columns can be read as rows are.

@@ -92,6 +92,12 @@ impl CellRect {
         Cell::new(cell.x.max(self.min.x).min(self.max.x), cell.y.max(self.min.y).min(self.max.y))
     }
 
+    /// The smallest block that holds both.
+    pub(crate) fn union(self, other: Self) -> Self {
+        let min = Cell::new(self.min.x.min(other.min.x), self.min.y.min(other.min.y));
+        Self { min, max: Cell::new(self.max.x.max(other.max.x), self.max.y.max(other.max.y)) }
+    }
+
     pub(crate) fn grown(self, margin: i32) -> Self {
         Self { min: self.min.offset(-margin, -margin), max: self.max.offset(margin, margin) }
     }

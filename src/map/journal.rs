@@ -24,6 +24,8 @@ pub(crate) struct Edit {
     /// Some cell became open or cheaper, so routes may have become shorter.
     pub eases: bool,
     pub moves_walls: bool,
+    /// It is known to have joined and parted no regions, for any body.
+    pub keeps_regions: bool,
 }
 
 #[derive(Clone, Debug, Default)]

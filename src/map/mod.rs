@@ -190,7 +190,8 @@ impl Map {
         let Some(area) = area.into().intersection(self.bounds()) else {
             return;
         };
-        let (mut edit, mut differs) = (Edit { area, eases: false, moves_walls: false }, false);
+        let (mut edit, mut differs) =
+            (Edit { area, eases: false, moves_walls: false, keeps_regions: true }, false);
         for cell in area.cells() {
             let index = self.index(cell);
             let old = std::mem::replace(&mut self.costs[index], cost);
@@ -202,9 +203,9 @@ impl Map {
             edit.moves_walls |= (old == Self::WALL) != (cost == Self::WALL);
         }
         if edit.moves_walls {
-            Arc::make_mut(&mut self.open)
-                .redraw(area.cells().map(|cell| (cell, cost != Self::WALL)));
-            self.remeasure_clearance_near(area);
+            let fits = std::iter::repeat(cost != Self::WALL);
+            edit.keeps_regions = Arc::make_mut(&mut self.open).redraw(area, fits)
+                & self.remeasure_clearance_near(area);
         }
         if differs {
             self.journal.record(edit);
@@ -223,19 +224,20 @@ impl Map {
         }
     }
 
-    fn remeasure_clearance_near(&mut self, edit: CellRect) {
+    /// Returns whether the regions of all wide bodies are known to be joined as they were.
+    fn remeasure_clearance_near(&mut self, edit: CellRect) -> bool {
         let area = edit.grown(clearance::RANGE).intersection(self.bounds());
         let (Some(clearance), Some(area)) = (self.clearance.get_mut(), area) else {
-            return;
+            return true;
         };
         let measured = clearance::measure(&self.open.cells, area);
         for (cell, &value) in area.cells().zip(&measured) {
             clearance[cell.y as usize * self.width + cell.x as usize] = value;
         }
-        for footing in self.wide_footings().iter_mut().map(Arc::make_mut) {
+        self.wide_footings().iter_mut().map(Arc::make_mut).fold(true, |all, footing| {
             let needs = footing.needs;
-            footing.redraw(area.cells().zip(measured.iter().map(|&value| value >= needs)));
-        }
+            all & footing.redraw(area, measured.iter().map(|&value| value >= needs))
+        })
     }
 
     pub(crate) fn journal(&self) -> &Journal {

@@ -2,9 +2,11 @@
 //!
 //! A diagonal step needs both cells beside it open, so four neighbours decide it for every metric.
 
+use std::collections::HashSet;
+
 use super::{BitGrid, Cell, CellRect};
 
-/// A connected part of the open ground. Regions are numbered from 0 in reading order.
+/// A connected part of the open ground. Regions are numbered from 0.
 pub(crate) type Region = u32;
 
 /// A stretch of open cells in one row.
@@ -17,9 +19,7 @@ pub(crate) struct Run {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Regions {
-    runs: Vec<Run>,
-    /// Where each row starts in `runs`, and where the last one ends.
-    row_starts: Vec<u32>,
+    rows: Vec<Vec<Run>>,
     sizes: Vec<u32>,
 }
 
@@ -49,7 +49,61 @@ impl Regions {
             row_starts.push(runs.len() as u32);
         }
         let sizes = number_roots(&mut runs);
-        Self { runs, row_starts, sizes }
+        Self {
+            rows: row_starts
+                .array_windows()
+                .map(|&[start, end]| runs[start as usize..end as usize].to_vec())
+                .collect(),
+            sizes,
+        }
+    }
+
+    /// Follows an edit that joins and parts nothing, and says whether it was one. `window` holds the
+    /// edit and some ground round it, of which `before` has the old cells.
+    pub fn follow_edit(&mut self, open: &BitGrid, window: CellRect, before: &BitGrid) -> bool {
+        let (old, new) = (Self::label(before), Self::label(&open.crop(window)));
+        // For each of the window's new parts: the one old part that it overlaps, and its region.
+        let mut heirs: Vec<Option<(Region, Region)>> = vec![None; new.sizes.len()];
+        for (y, run) in new.runs_in(before.bounds()) {
+            for (_, shared) in
+                old.runs_in(CellRect::new(Cell::new(run.first, y), Cell::new(run.last, y)))
+            {
+                let region = self.at(window.min.offset(shared.first, y)).expect("it was open");
+                if heirs[run.region as usize].get_or_insert((shared.region, region)).0
+                    != shared.region
+                {
+                    return false;
+                }
+            }
+        }
+        let parts: HashSet<Region> = heirs.iter().flatten().map(|&(part, _)| part).collect();
+        if parts.len() != new.sizes.len() || parts.len() != old.sizes.len() {
+            return false;
+        }
+
+        let heirs: Vec<(Region, Region)> = heirs.into_iter().flatten().collect();
+        for (&size, &(part, region)) in new.sizes.iter().zip(&heirs) {
+            self.sizes[region as usize] =
+                self.sizes[region as usize] + size - old.sizes[part as usize];
+        }
+        for y in window.min.y..=window.max.y {
+            let in_window = |x: i32| {
+                new.at(Cell::new(x - window.min.x, y - window.min.y))
+                    .map(|part| heirs[part as usize].1)
+            };
+            let (old_row, mut next) = (std::mem::take(&mut self.rows[y as usize]), 0);
+            self.rows[y as usize] = (open.runs(y))
+                .map(|(first, last)| {
+                    next += old_row[next..].iter().take_while(|run| run.last < first).count();
+                    Run {
+                        first,
+                        last,
+                        region: in_window(first).unwrap_or_else(|| old_row[next].region),
+                    }
+                })
+                .collect();
+        }
+        true
     }
 
     /// The region of `cell`, or `None` if it is not open.
@@ -76,10 +130,7 @@ impl Regions {
     }
 
     pub fn row(&self, y: i32) -> &[Run] {
-        match usize::try_from(y).ok().and_then(|y| self.row_starts.get(y..y + 2)) {
-            Some(&[start, end]) => &self.runs[start as usize..end as usize],
-            _ => &[],
-        }
+        self.rows.get(y as usize).map_or(&[], Vec::as_slice)
     }
 
     /// The runs that cross `area`, cut to it, each with its row.
@@ -121,7 +172,7 @@ impl Regions {
     }
 
     fn height(&self) -> i32 {
-        self.row_starts.len() as i32 - 1
+        self.rows.len() as i32
     }
 }
 

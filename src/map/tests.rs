@@ -30,25 +30,41 @@ fn flood(map: &Map, start: Cell) -> Vec<bool> {
 }
 
 #[test]
-fn regions_equal_a_flood_fill() {
-    for (map, mut rng) in random_maps() {
-        let footing = map.footing(0.0);
-        let regions = footing.regions();
-        let start = Cell::new(rng.random_range(0..map.width() as i32), 0);
-        let reached = flood(&map, start);
-        for cell in map.bounds().cells() {
-            assert_eq!(regions.at(cell).is_some(), map.is_open(cell));
-            let together = regions.at(cell).is_some() && regions.at(cell) == regions.at(start);
-            assert_eq!(together, reached[map.index(cell)]);
-        }
+fn regions_equal_a_flood_fill_under_random_edits() {
+    for (mut map, mut rng) in random_maps() {
+        for _ in 0..12 {
+            let corner = Cell::new(
+                rng.random_range(0..map.width() as i32),
+                rng.random_range(0..map.height() as i32),
+            );
+            map.fill(
+                CellRect::new(
+                    corner,
+                    corner.offset(rng.random_range(0..3), rng.random_range(0..6)),
+                ),
+                rng.random_range(0..2),
+            );
+            let footing = map.footing(0.0);
+            let regions = footing.regions();
+            let start = Cell::new(rng.random_range(0..map.width() as i32), 0);
+            let reached = flood(&map, start);
+            for cell in map.bounds().cells() {
+                assert_eq!(regions.at(cell).is_some(), map.is_open(cell));
+                let together = regions.at(cell).is_some() && regions.at(cell) == regions.at(start);
+                assert_eq!(together, reached[map.index(cell)]);
+            }
 
-        let target = Cell::new(rng.random_range(-9..140), rng.random_range(-9..30));
-        let in_region = map.bounds().cells().filter(|&cell| reached[map.index(cell)]);
-        let nearest = regions.nearest(target, |region| Some(region) == regions.at(start));
-        assert_eq!(
-            nearest.map(|cell| cell.distance_squared(target)),
-            in_region.map(|cell| cell.distance_squared(target)).min()
-        );
+            let size = regions.at(start).map_or(0, |region| regions.sizes()[region as usize]);
+            assert_eq!(size as usize, reached.iter().filter(|&&is| is).count());
+
+            let target = Cell::new(rng.random_range(-9..140), rng.random_range(-9..30));
+            let in_region = map.bounds().cells().filter(|&cell| reached[map.index(cell)]);
+            let nearest = regions.nearest(target, |region| Some(region) == regions.at(start));
+            assert_eq!(
+                nearest.map(|cell| cell.distance_squared(target)),
+                in_region.map(|cell| cell.distance_squared(target)).min()
+            );
+        }
     }
 }
 

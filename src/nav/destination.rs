@@ -7,6 +7,7 @@ use glam::Vec2;
 
 use super::field::{FieldOptions, FlowField};
 use super::metric::AROUND;
+use super::sector::{Sectors, Segments};
 use crate::map::{Cell, CellRect, Map, Rect};
 use crate::simd::SimdLevel;
 
@@ -50,8 +51,12 @@ pub(crate) struct Destination {
     pub tolerance: f32,
     /// The radius that the field is for, in cells.
     pub radius: f32,
-    /// `None` if each unit has a route of its own.
+
+    /// `None` if each unit has a route of its own, and before the first segmented one is built.
     pub field: Option<Box<FlowField>>,
+    /// If the field is segmented: which tiles it needs, and the one that is being built over those.
+    pub segments: Option<Box<Segments>>,
+    next_field: Option<Box<FlowField>>,
     /// Whether units may follow the field yet.
     pub is_ready: bool,
     /// The field changed in this tick, so earlier costs no longer compare with its.
@@ -76,10 +81,11 @@ impl Destination {
         stands_in: bool,
         radius: f32,
         simd: SimdLevel,
+        sectors: Option<&Sectors>,
     ) -> Self {
         let is_exact = stands_in || on_arrival == OnArrival::Stop;
         let options = FieldOptions { radius, simd, ..FieldOptions::default() };
-        let cells = map.cells_under(goal);
+        let (cells, has_field) = (map.cells_under(goal), navigation == Navigation::Field);
 
         Self {
             goal,
@@ -87,8 +93,12 @@ impl Destination {
             on_arrival,
             tolerance: if is_exact { STOPS_WITHIN } else { LEAVES_WITHIN },
             radius: radius / map.cell_size(),
-            field: (navigation == Navigation::Field)
-                .then(|| Box::new(start_field(map, cells, &options))),
+            field: (has_field && sectors.is_none())
+                .then(|| Box::new(FlowField::start_within(map, &[cells.into()], &options, None))),
+            segments: sectors
+                .filter(|_| has_field)
+                .map(|sectors| Box::new(Segments::new(sectors, cells))),
+            next_field: None,
             options,
             is_rerouted: false,
             is_ready: false,
@@ -101,7 +111,59 @@ impl Destination {
 
     /// Starts another field to the same goal.
     pub fn start_field(&self, map: &Map) -> FlowField {
-        start_field(map, self.cells, &self.options)
+        let confinement = self.segments.as_ref().and_then(|segments| segments.confinement());
+        FlowField::start_within(map, &[self.cells.into()], &self.options, confinement)
+    }
+
+    /// Works on the field, within a `budget` of visits to tiles. A segmented one is planned over
+    /// `sectors`, and built on `traffic`. Once all is done, it says whether the field was replaced.
+    pub fn advance(
+        &mut self,
+        map: &Map,
+        traffic: &Map,
+        sectors: Option<&Sectors>,
+        budget: &mut usize,
+    ) -> Option<bool> {
+        let finish = |field: &mut FlowField, map: &Map, budget: &mut usize| {
+            *budget = field.run(map, *budget, i64::MAX);
+            field.is_complete().then_some(())
+        };
+        self.field.as_mut().map_or(Some(()), |field| finish(field, map, budget))?;
+        if let (Some(segments), Some(sectors), None) =
+            (&mut self.segments, sectors, &self.next_field)
+            && segments.plan(sectors, map, self.field.as_deref(), budget)?
+        {
+            self.next_field = Some(Box::new(self.start_field(traffic)));
+        }
+        self.next_field.as_mut().map_or(Some(()), |field| finish(field, traffic, budget))?;
+        self.is_ready = true;
+        Some(self.next_field.take().map(|next| self.field = Some(next)).is_some())
+    }
+
+    /// Whether a field over other tiles is on its way.
+    pub fn is_moving_on(&self) -> bool {
+        self.next_field.is_some()
+    }
+
+    /// Returns whether there is a field to repair.
+    pub fn note_edit(&mut self, map: &Map, area: CellRect) -> bool {
+        let reach = (self.radius + 0.5) as i32;
+        self.segments.iter_mut().for_each(|segments| segments.note_edit(area.grown(reach)));
+        let mut is_affected = false;
+        for field in self.fields() {
+            field.note_edit(map, area).expect("the map keeps its size");
+            is_affected |= !field.is_complete();
+        }
+        is_affected
+    }
+
+    pub fn fields(&mut self) -> impl Iterator<Item = &mut FlowField> {
+        self.field.as_deref_mut().into_iter().chain(self.next_field.as_deref_mut())
+    }
+
+    pub fn memory(&self) -> usize {
+        let fields = self.field.iter().chain(&self.next_field).map(|field| field.memory());
+        fields.chain(self.segments.as_ref().map(|segments| segments.memory())).sum()
     }
 
     #[inline(always)]
@@ -184,9 +246,4 @@ impl Destination {
             OnArrival::Leave => self.goal.clamp(position),
         }
     }
-}
-
-fn start_field(map: &Map, goal: CellRect, options: &FieldOptions) -> FlowField {
-    FlowField::start(map, &[goal.into()], options)
-        .expect("the radius was checked, and the cells are on the map")
 }

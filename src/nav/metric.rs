@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::map::Cell;
+
 /// The moves to the eight neighbours. Sides come first; `i ^ 1` is the opposite of `i`.
 pub(crate) const AROUND: [(i32, i32); 8] =
     [(-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, 1), (1, -1), (-1, 1)];
@@ -67,8 +69,10 @@ impl Metric {
             Self::Manhattan => (400, Some(800)),
             Self::TenFourteen => (400, Some(560)),
             Self::Chebyshev => (400, Some(400)),
-            // 577/408 is √2 to 1.5 parts in a million.
-            Self::Octile | Self::AnyAngle => (408, Some(577)),
+            // 1393/985 is √2 to 3 parts in ten million.
+            Self::Octile => (985, Some(1393)),
+            // Small enough that the square of a step is nearly exact as a float.
+            Self::AnyAngle => (408, Some(577)),
         };
         HalfSteps { straight, diagonal }
     }
@@ -78,6 +82,17 @@ impl Metric {
     pub(crate) fn half_lengths(self) -> [u64; 2] {
         let HalfSteps { straight, diagonal } = self.half_steps();
         [straight.into(), diagonal.unwrap_or(2 * straight).into()]
+    }
+
+    /// Between two cells on the map, over plain ground with no wall, in whole numbers.
+    #[inline(always)]
+    pub(crate) fn distance(self, from: Cell, to: Cell) -> u64 {
+        let ([straight, diagonal], dx, dy) =
+            (self.half_lengths(), from.x.abs_diff(to.x), from.y.abs_diff(to.y));
+        if self == Self::AnyAngle {
+            return (f64::from(dx * dx + dy * dy).sqrt() * f64::from(self.unit())) as u64;
+        }
+        2 * (u64::from(dx.abs_diff(dy)) * straight + u64::from(dx.min(dy)) * diagonal)
     }
 
     /// The whole-number length of one straight step.

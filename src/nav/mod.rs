@@ -6,6 +6,7 @@ mod itinerary;
 pub(crate) mod lanes;
 mod metric;
 pub(crate) mod search;
+pub(crate) mod sector;
 
 pub(crate) use destination::Destination;
 pub use destination::{Navigation, OnArrival};

@@ -6,7 +6,7 @@ use toml::Spanned;
 use super::generate::Generator;
 use crate::map::Rect;
 use crate::nav::{Navigation, OnArrival};
-use crate::simulation::{Goal, UnitDef};
+use crate::simulation::{FieldMode, Goal, UnitDef};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -14,6 +14,8 @@ pub(super) struct SceneFile {
     #[serde(default)]
     pub seed: u64,
     pub tick: Option<Spanned<f32>>,
+    #[serde(default)]
+    pub fields: FieldMode,
     pub map: Spanned<MapTable>,
     #[serde(default, rename = "crowd")]
     pub crowds: Vec<CrowdTable>,

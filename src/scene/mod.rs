@@ -12,15 +12,16 @@ use toml::Spanned;
 
 use crate::formats::{LoadError, read_text};
 use crate::map::{Cell, Map};
-use crate::simd::SimdLevel;
+
 use crate::simulation::{Goal, Settings, Simulation, UnitDef};
 use file::{CrowdTable, MapTable, Place, SceneFile};
 
-const BUILT_IN: [(&str, &str); 4] = [
+const BUILT_IN: [(&str, &str); 5] = [
     ("city", include_str!("../../scenes/city.toml")),
     ("maze", include_str!("../../scenes/maze.toml")),
     ("door", include_str!("../../scenes/door.toml")),
     ("crossing", include_str!("../../scenes/crossing.toml")),
+    ("continent", include_str!("../../scenes/continent.toml")),
 ];
 
 /// A bare map gets one unit to this many open cells, up to [`MOST_ON_A_BARE_MAP`].
@@ -50,10 +51,11 @@ const MOST_ON_A_BARE_MAP: usize = 100_000;
 pub struct Scene {
     /// Decides where the units start.
     pub seed: u64,
-    /// The vector instructions that its simulations use.
-    pub simd: SimdLevel,
+    /// What its simulations are made with.
+    pub settings: Settings,
     map: Map,
-    tick: Option<Spanned<f32>>,
+    /// Where the tick is given.
+    tick_at: usize,
     crowds: Vec<CrowdTable>,
     source: Source,
 }
@@ -112,15 +114,6 @@ impl Scene {
         &self.map
     }
 
-    /// The settings of its simulations.
-    pub fn settings(&self) -> Settings {
-        let default = Settings::default();
-        Settings {
-            simd: self.simd,
-            tick: self.tick.as_ref().map_or(default.tick, |tick| *tick.get_ref()),
-        }
-    }
-
     /// Each crowd's kind of unit, and its goal if it has one.
     pub fn crowds(&self) -> impl Iterator<Item = (UnitDef, Option<Goal>)> {
         self.crowds.iter().zip(0..).map(|(crowd, number)| (crowd.unit(number), crowd.goal()))
@@ -136,8 +129,17 @@ impl Scene {
             source.error_at(error.span().map_or(0, |span| span.start), error.message())
         })?;
         let map = read_map(&source, &file.map, file.seed)?;
-        let SceneFile { seed, tick, crowds, .. } = file;
-        Ok(Self { seed, simd: SimdLevel::default(), map, tick, crowds, source })
+        let SceneFile { seed, tick, fields, crowds, .. } = file;
+        let mut settings = Settings { fields, ..Settings::default() };
+        tick.iter().for_each(|tick| settings.tick = *tick.get_ref());
+        Ok(Self {
+            seed,
+            settings,
+            map,
+            tick_at: tick.map_or(0, |tick| tick.span().start),
+            crowds,
+            source,
+        })
     }
 
     fn on_bare_map(map: Map, path: &Path) -> Self {
@@ -160,7 +162,7 @@ impl Scene {
         });
         let source = Source { path: Some(path.to_owned()), text: String::new() };
         let crowds = crowd.into_iter().collect();
-        Self { seed: 0, simd: SimdLevel::default(), map, tick: None, crowds, source }
+        Self { seed: 0, settings: Settings::default(), map, tick_at: 0, crowds, source }
     }
 }
 

@@ -14,9 +14,8 @@ use crate::simulation::{Simulation, SimulationError};
 
 pub(super) fn simulation(scene: &Scene) -> Result<Simulation, LoadError> {
     let Scene { source, map, crowds, .. } = scene;
-    let mut simulation = Simulation::new(map.clone(), scene.settings()).map_err(|error| {
-        source.error_at(scene.tick.as_ref().map_or(0, |t| t.span().start), error)
-    })?;
+    let mut simulation = Simulation::new(map.clone(), scene.settings)
+        .map_err(|error| source.error_at(scene.tick_at, error))?;
 
     let mut total = 0_u64;
     for crowd in crowds {

@@ -5,11 +5,14 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use super::atlas::Atlas;
 use super::traffic::Traffic;
-use super::types::Goal;
+use super::types::{Goal, Settings};
+use super::{census, field_cache};
 use crate::crowd::Crowd;
 use crate::map::{CellRect, Map, Rect};
 use crate::nav::field::FlowField;
+use crate::nav::sector::Sectors;
 use crate::nav::{Destination, Navigation, OnArrival};
 
 /// Visits in one tick for new orders: a few milliseconds, and about half a field of 1024² cells.
@@ -47,10 +50,15 @@ struct Account {
     traffic_version: u64,
     /// The map has changed under its field.
     is_being_repaired: bool,
+    is_queued: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Destinations {
+    pub atlas: Atlas,
+    /// Ticks until the crowd is next counted for segmented fields.
+    census_in: u32,
+    memory_budget: usize,
     places: Vec<Option<Destination>>,
     accounts: Vec<Account>,
     by_key: HashMap<Key, usize>,
@@ -69,6 +77,24 @@ pub(super) struct Destinations {
 }
 
 impl Destinations {
+    pub fn new(map: &Map, settings: &Settings) -> Self {
+        Self {
+            atlas: Atlas::new(map, settings),
+            census_in: 0,
+            memory_budget: settings.field_memory,
+            places: Vec::new(),
+            accounts: Vec::new(),
+            by_key: HashMap::new(),
+            free: Vec::new(),
+            unfinished: VecDeque::new(),
+            walking: 0,
+            traffic: None,
+            turn: 0,
+            rerouting: None,
+            rerouted: Vec::new(),
+        }
+    }
+
     pub fn all(&self) -> &[Option<Destination>] {
         &self.places
     }
@@ -87,7 +113,11 @@ impl Destinations {
     }
 
     /// The destination with this key. It lasts until the last unit to join it leaves.
-    pub fn find_or_add(&mut self, key: Key, make: impl FnOnce() -> Destination) -> usize {
+    pub fn find_or_add(
+        &mut self,
+        key: Key,
+        make: impl FnOnce(Option<&Sectors>) -> Destination,
+    ) -> usize {
         let index = *self.by_key.entry(key).or_insert_with(|| {
             let account = Account {
                 key,
@@ -95,19 +125,26 @@ impl Destinations {
                 walking: 0,
                 traffic_version: 0,
                 is_being_repaired: false,
+                is_queued: false,
             };
             let index = self.free.pop().unwrap_or_else(|| {
                 self.places.push(None);
                 self.accounts.push(account.clone());
                 self.accounts.len() - 1
             });
-            (self.places[index], self.accounts[index]) = (Some(make()), account);
+            (self.places[index], self.accounts[index]) =
+                (Some(make(self.atlas.get(key.size_class))), account);
             index
         });
-        if self.unfinished.back() != Some(&index) {
+        self.enqueue(index);
+        self.census_in = 0;
+        index
+    }
+
+    fn enqueue(&mut self, index: usize) {
+        if !std::mem::replace(&mut self.accounts[index].is_queued, true) {
             self.unfinished.push_back(index);
         }
-        index
     }
 
     /// The goal that the destination's units were given.
@@ -120,18 +157,32 @@ impl Destinations {
     /// The cells of `area` have been given `cost`. Units follow the old fields while those are repaired.
     pub fn note_edit(&mut self, map: &Map, area: CellRect, cost: u8) {
         self.traffic.iter_mut().for_each(|traffic| traffic.fill(area, cost));
-        if self.rerouting.take().is_some() {
-            self.accounts[self.turn].traffic_version = 0;
-        }
-        for (index, (place, account)) in self.places.iter_mut().zip(&mut self.accounts).enumerate()
-        {
-            if let Some(Destination { field: Some(field), .. }) = place {
-                field.note_edit(map, area).expect("the map keeps its size");
-                if !std::mem::replace(&mut account.is_being_repaired, true) {
-                    self.unfinished.push_back(index);
-                }
+        self.rerouting
+            .iter_mut()
+            .for_each(|field| field.note_edit(map, area).expect("the map keeps its size"));
+        for index in 0..self.places.len() {
+            if self.places[index].as_mut().is_some_and(|place| place.note_edit(map, area)) {
+                self.accounts[index].is_being_repaired = true;
+                self.enqueue(index);
             }
         }
+    }
+
+    /// Whether an edit that joins and parts nothing can still change where some unit should go.
+    pub fn may_move_a_goal(&self, area: CellRect) -> bool {
+        let mut places = self
+            .places
+            .iter()
+            .zip(&self.accounts)
+            .filter_map(|(place, account)| Some((place.as_ref()?, account)));
+        places.any(|(place, account)| {
+            account.key.stand_in.is_some()
+                || area.grown(place.radius as i32 + 1).intersection(place.cells).is_some()
+        })
+    }
+
+    pub fn memory(&self) -> usize {
+        field_cache::held_by(&self.places) + self.rerouting.as_ref().map_or(0, FlowField::memory)
     }
 
     /// Binds a walking unit to a destination. `radius` is in cells.
@@ -162,16 +213,57 @@ impl Destinations {
     }
 
     /// Does one tick's share of the planning.
-    pub fn advance(&mut self, map: &Map) {
+    pub fn advance(&mut self, map: &Map, crowd: &Crowd) {
         for index in self.rerouted.drain(..) {
             self.places[index].iter_mut().for_each(|destination| destination.is_rerouted = false);
         }
+        self.watch_segments(map, crowd);
+        self.atlas.place_landmarks();
         self.build_new_fields(map, VISITS_PER_TICK);
         self.reroute(map, FEWEST_VISITS + self.walking / UNITS_PER_VISIT);
     }
 
-    pub fn finish(&mut self, map: &Map) {
-        self.build_new_fields(map, usize::MAX);
+    pub fn finish(&mut self, map: &Map, crowd: &Crowd) {
+        self.watch_segments(map, crowd);
+        while !self.unfinished.is_empty() {
+            self.build_new_fields(map, 16 * VISITS_PER_TICK);
+            self.trim_memory(crowd);
+        }
+    }
+
+    /// Keeps fields within their budget. That changes no result, so it may be done at any time.
+    pub fn trim_memory(&mut self, crowd: &Crowd) {
+        field_cache::trim(&mut self.places, self.rerouting.as_mut(), crowd, self.memory_budget);
+    }
+
+    /// Queues the segmented fields that need other tiles, because the map or their units have moved.
+    fn watch_segments(&mut self, map: &Map, crowd: &Crowd) {
+        self.atlas.update(map, |sectors, changes| {
+            let of_that_size = self
+                .places
+                .iter_mut()
+                .zip(&self.accounts)
+                .filter(|(_, account)| account.key.size_class == sectors.size_class());
+            of_that_size
+                .filter_map(|(place, _)| place.as_mut()?.segments.as_mut())
+                .for_each(|segments| segments.note_changes(sectors, changes));
+        });
+        let mut segments =
+            self.places.iter().flatten().filter_map(|place| place.segments.as_deref()).peekable();
+        if segments.peek().is_none() {
+            return;
+        }
+        self.census_in = self.census_in.saturating_sub(1);
+        if self.census_in == 0 || segments.any(|segments| segments.needs_census()) {
+            self.census_in = census::take(&mut self.places, crowd);
+            for index in 0..self.places.len() {
+                let segments =
+                    self.places[index].as_ref().and_then(|place| place.segments.as_ref());
+                if segments.is_some_and(|segments| segments.has_work()) {
+                    self.enqueue(index);
+                }
+            }
+        }
     }
 
     /// Takes a sample of where the crowd is held up, if one is due after this tick.
@@ -185,25 +277,34 @@ impl Destinations {
     }
 
     fn has_walkers_on_field(&self, index: usize) -> bool {
-        self.accounts[index].walking > 0 && self.get(index).ready_field().is_some()
+        self.accounts[index].walking > 0
+            && self.get(index).ready_field().is_some()
+            && !self.get(index).is_moving_on()
     }
 
     fn build_new_fields(&mut self, map: &Map, mut visits: usize) {
         while let Some(&index) = self.unfinished.front() {
+            let account = &mut self.accounts[index];
             if let Some(destination) = &mut self.places[index] {
-                if let Some(field) = &mut destination.field {
-                    visits = field.run(map, visits, i64::MAX);
-                    if !field.is_complete() {
-                        return;
-                    }
-                }
-                destination.is_ready = true;
-                if std::mem::take(&mut self.accounts[index].is_being_repaired) {
+                let traffic = self.traffic.as_ref().map_or(map, |traffic| &traffic.map);
+                let outcome = destination.advance(
+                    map,
+                    traffic,
+                    self.atlas.get(account.key.size_class),
+                    &mut visits,
+                );
+                // A field round the jams that is under way covers the old tiles.
+                self.rerouting.take_if(|_| {
+                    self.turn == index && (outcome == Some(true) || destination.is_moving_on())
+                });
+                let Some(is_replaced) = outcome else { return };
+                if std::mem::take(&mut account.is_being_repaired) || is_replaced {
                     destination.reroute(map);
                     self.rerouted.push(index);
                 }
                 destination.update_gathering(map);
             }
+            account.is_queued = false;
             self.unfinished.pop_front();
         }
     }

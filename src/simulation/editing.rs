@@ -25,6 +25,7 @@ impl Simulation {
             let moves = self.ways_out_of(area).inspect_err(|_| {
                 area.cells().zip(old_costs).for_each(|(cell, cost)| self.map.fill(cell, cost));
             })?;
+            self.have_walls_moved |= !moves.is_empty();
             moves.into_iter().for_each(|(index, position)| self.crowd.place(index, position));
         }
         self.note_edit(edit, cost);
@@ -34,7 +35,7 @@ impl Simulation {
     /// The index of each unit whose body is in a wall near `area`, and the nearest free ground.
     fn ways_out_of(&self, area: CellRect) -> Result<Vec<(usize, IVec2)>, SimulationError> {
         let mut moves = Vec::new();
-        for (index, _) in self.crowd.members() {
+        for index in self.crowd.members_in(area.grown(Map::MAX_RADIUS_IN_CELLS as i32 + 1)) {
             let body = self.crowd.body(index);
             let (position, radius) =
                 (fixed::to_cells(body.position), body.radius / QUANTA_PER_CELL);
@@ -48,7 +49,8 @@ impl Simulation {
 
     fn note_edit(&mut self, edit: Edit, cost: u8) {
         let Self { map, crowd, roster, .. } = self;
-        self.have_walls_moved |= edit.moves_walls;
+        self.have_walls_moved |= edit.moves_walls
+            && (!edit.keeps_regions || self.destinations.may_move_a_goal(edit.area));
         self.destinations.note_edit(map, edit.area, cost);
         self.routing.note_edit(edit, |slot| {
             let index =

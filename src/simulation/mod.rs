@@ -1,7 +1,10 @@
 //! The facade: a map, the units on it, and their orders.
 
+mod atlas;
+mod census;
 mod destinations;
 mod editing;
+mod field_cache;
 mod orders;
 mod roster;
 mod routing;
@@ -19,7 +22,12 @@ use crate::nav::field::FlowField;
 use destinations::Destinations;
 use roster::Roster;
 use routing::{Client, Maps, Routing};
-pub use types::{Event, Goal, Settings, SimulationError, Unit, UnitDef, UnitId, UnitState};
+pub use types::{
+    Event, FieldMode, Goal, Settings, SimulationError, Unit, UnitDef, UnitId, UnitState,
+};
+
+/// Fields can grow by a few megabytes in a tick.
+const TICKS_BETWEEN_TRIMS: u64 = 16;
 
 /// A crowd on a map.
 ///
@@ -51,10 +59,11 @@ impl Simulation {
         types::check_range("tick", settings.tick, 0.001, 1.0)?;
         Ok(Self {
             crowd: Crowd::new(&map, settings.tick, settings.simd),
+            destinations: Destinations::new(&map, &settings),
             map,
             settings,
             roster: Roster::default(),
-            destinations: Destinations::default(),
+
             routing: Routing::default(),
             have_walls_moved: false,
             ticks: 0,
@@ -76,7 +85,7 @@ impl Simulation {
 
     fn tick(&mut self) {
         self.reconsider_orders();
-        self.destinations.advance(&self.map);
+        self.destinations.advance(&self.map, &self.crowd);
         self.plan_routes(routing::WORK_PER_TICK);
         self.crowd.sort_into_bins();
         self.crowd.find_headings(&self.map, self.destinations.all(), self.routing.itineraries());
@@ -87,6 +96,9 @@ impl Simulation {
         self.crowd.route_news().for_each(|(slot, news)| self.routing.hear(slot, news));
         self.settle_arrivals();
         self.ticks += 1;
+        if self.ticks.is_multiple_of(TICKS_BETWEEN_TRIMS) {
+            self.destinations.trim_memory(&self.crowd);
+        }
     }
 
     fn plan_routes(&mut self, budget: u64) {
@@ -106,7 +118,12 @@ impl Simulation {
                 let (index, destination) = find(crowd, slot);
                 let body = crowd.body(index);
                 let radius = body.radius / QUANTA_PER_CELL * map.cell_size();
-                Client { cell: fixed::cell_of(body.position), radius, destination }
+                Client {
+                    cell: fixed::cell_of(body.position),
+                    radius,
+                    destination,
+                    sectors: destinations.atlas.get(map.size_class(radius)),
+                }
             },
         );
         routing.deliver(|slot, itinerary, route| {
@@ -199,6 +216,11 @@ impl Simulation {
             .into_iter()
             .flat_map(|itinerary| itinerary.ahead())
             .map(|corner| corner * self.map.cell_size())
+    }
+
+    /// The bytes that all fields hold just now.
+    pub fn field_memory(&self) -> usize {
+        self.destinations.memory()
     }
 
     /// A hash of the tick count and every unit's state, for telling whether two runs agree.

@@ -77,7 +77,7 @@ impl Simulation {
     /// Works out the fields and routes of all orders so far at once, so that no unit has to wait.
     pub fn finish_planning(&mut self) {
         self.reconsider_orders();
-        self.destinations.finish(&self.map);
+        self.destinations.finish(&self.map, &self.crowd);
         while self.routing.is_busy() {
             self.plan_routes(u64::from(u16::MAX) * 4);
         }
@@ -207,7 +207,7 @@ impl Simulation {
         let stand_in = stands_in.then(|| bits_of(target));
         let key =
             Key { ordered: bits_of(goal), stand_in, size_class: approach.footing.size_class() };
-        let destination = self.destinations.find_or_add(key, || {
+        let destination = self.destinations.find_or_add(key, |sectors| {
             Destination::new(
                 &self.map,
                 area,
@@ -215,6 +215,7 @@ impl Simulation {
                 stands_in,
                 approach.radius,
                 self.settings.simd,
+                sectors,
             )
         });
         approach.routes.insert(region, (destination, is_cut_off));

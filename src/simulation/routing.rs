@@ -9,7 +9,8 @@ use rayon::prelude::*;
 
 use crate::crowd::RouteNews;
 use crate::map::{Cell, Edit, Map, Regions};
-use crate::nav::search::{Engine, Landmarks, PathOptions, Route, Setting};
+use crate::nav::search::{Engine, Landmarks, PathOptions, Route, Setting, route_by_sectors};
+use crate::nav::sector::Sectors;
 use crate::nav::{Destination, Itinerary, Metric};
 
 const DESKS: usize = 4;
@@ -18,6 +19,8 @@ pub(super) const WORK_PER_TICK: u64 = 16_000;
 /// What a search costs apart from its expansions, and for each cell of its route, which is smoothed.
 const WORK_PER_SEARCH: u64 = 20;
 const WORK_PER_CELL: u64 = 2;
+/// What a route over sectors costs for each visit to a tile.
+const WORK_PER_VISIT: u64 = 150;
 
 /// What a search needs to know of a unit, at the moment when it begins.
 pub(super) struct Client<'a> {
@@ -25,6 +28,8 @@ pub(super) struct Client<'a> {
     /// In world units.
     pub radius: f32,
     pub destination: &'a Destination,
+    /// If routes are found over sectors.
+    pub sectors: Option<&'a Sectors>,
 }
 
 /// Why a unit asks the way.
@@ -228,7 +233,7 @@ impl Desk {
             }
             let Some(request) = self.queue.pop_front() else { break };
             let Some(itinerary) = still_wanted(request) else { continue };
-            let Client { cell, radius, destination } = client(request.slot);
+            let Client { cell, radius, destination, sectors } = client(request.slot);
             let map = maps.for_request(request);
             let footing = map.footing(radius);
             let (from, to) = ends_of_leg(map, footing.regions(), cell, itinerary, destination);
@@ -238,6 +243,12 @@ impl Desk {
                 or_nearest: true,
                 ..PathOptions::default()
             };
+            if let Some(sectors) = sectors {
+                let (route, visits) = route_by_sectors(sectors, map, &options, (from, to));
+                work += WORK_PER_SEARCH + WORK_PER_VISIT * visits as u64;
+                self.answers.push((request, route));
+                continue;
+            }
             self.engine.begin(
                 Setting { map, footing: &footing, landmarks: Some(landmarks) },
                 &options,

@@ -32,6 +32,12 @@ impl Simulation {
             }
             bodies.push((self.body_at(position, &def)?, def.user_data));
         }
+        for same_size in bodies.chunk_by(|a, b| a.0.radius == b.0.radius) {
+            self.destinations.atlas.survey_for(
+                &self.map,
+                same_size[0].0.radius / QUANTA_PER_CELL * self.map.cell_size(),
+            );
+        }
         self.roster.reserve(bodies.len());
         let ids: Vec<UnitId> = bodies.iter().map(|&(_, data)| self.roster.enrol(data)).collect();
         let indices = self.crowd.add(ids.iter().zip(bodies).map(|(id, (body, _))| (id.slot, body)));

@@ -13,11 +13,35 @@ pub struct Settings {
     pub tick: f32,
     /// The vector instructions to use.
     pub simd: SimdLevel,
+    /// Whether fields cover the whole map, or just the way ahead of their units.
+    pub fields: FieldMode,
+    /// The bytes that fields may hold before they give back what they can work out again. That
+    /// changes no result. The directions of the tiles that units stand on are always kept.
+    pub field_memory: usize,
+}
+
+/// How much of the map a simulation's fields cover.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FieldMode {
+    /// Whole on a map of up to 2048² cells, and segmented on a larger one.
+    #[default]
+    Auto,
+    /// All of it.
+    Whole,
+    /// The way ahead of their units, which is found over [`Sectors`](crate::Sectors). Routes of
+    /// single units are found that way too. The first spawn of each body size surveys the sectors.
+    Segmented,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { tick: 0.05, simd: SimdLevel::default() }
+        Self {
+            tick: 0.05,
+            simd: SimdLevel::default(),
+            fields: FieldMode::Auto,
+            field_memory: 512 << 20,
+        }
     }
 }
 

@@ -5,10 +5,10 @@
 
 use fearless_simd::{f32x8, i32x8, mask32x8, prelude::*};
 
+use super::any_wave::AnyWave;
 use super::plain_sight::PlainSight;
 use super::plane::SIDE;
 use super::sources::Sources;
-use super::wave::AnyWave;
 use super::{Directions, FieldOptions};
 use crate::map::Cell;
 use crate::nav::lanes::Vec2x8;
@@ -73,11 +73,11 @@ impl Signposts {
             wave.for_each_reached_in(cells.grown(1), |cell, cost| {
                 let arrow = &mut posts.arrows[arrow_at(cell.x - origin.x, cell.y - origin.y)];
                 if *arrow == 0 {
-                    *arrow = lowest_neighbour(wave, options.metric, cell, cost);
+                    *arrow = lowest_neighbour(wave, cell, cost).map_or(0, arrow_of);
                 }
             });
         }
-        if matches!(wave.sources, Sources::Goals(_)) {
+        if matches!(wave.plan.sources, Sources::Goals(_)) {
             posts.stop_at_goals(wave, tile);
         }
         posts
@@ -115,7 +115,7 @@ impl Signposts {
         let tiling = wave.tiling();
         let cells = tiling.cells(tile);
         for tile in tiling.covering(cells.grown(1)) {
-            wave.sources.for_each_in(tiling, tile, |cell, start| {
+            wave.plan.sources.for_each_in(tiling, tile, |cell, start| {
                 if cells.grown(1).contains(cell) && wave.cost(cell) == Some(start) {
                     self.arrows[arrow_at(cell.x - cells.min.x, cell.y - cells.min.y)] = 0;
                 }
@@ -198,9 +198,9 @@ pub(super) fn unpack<S: Simd>(bits: i32x8<S>) -> Vec2x8<S> {
     vector * f32x8::splat(bits.simd, 1.0 / FULL)
 }
 
-/// The arrow to the neighbour through which the goal is cheapest. Straight steps win ties.
-fn lowest_neighbour(wave: &AnyWave, metric: Metric, cell: Cell, cost: i64) -> Arrow {
-    let steps = metric.half_steps();
+/// The move to the neighbour through which the goal is cheapest. Straight steps win ties.
+pub(super) fn lowest_neighbour(wave: &AnyWave, cell: Cell, cost: i64) -> Option<(i32, i32)> {
+    let (metric, steps) = (wave.plan.metric, wave.plan.metric.half_steps());
     let via = |(dx, dy): (i32, i32)| {
         let next = cell.offset(dx, dy);
         let onward = wave.cost(next).filter(|&onward| onward < cost)?;
@@ -216,9 +216,10 @@ fn lowest_neighbour(wave: &AnyWave, metric: Metric, cell: Cell, cost: i64) -> Ar
         let weights = wave.weight(cell, cell)? + wave.weight(cell, next)?;
         Some((onward + i64::from(half) * weights, (dx, dy)))
     };
-    let best = AROUND.into_iter().filter_map(via).min_by_key(|&(total, _)| total);
-    best.map_or(0, |(_, (dx, dy))| {
-        let length = if dx != 0 && dy != 0 { 90 } else { FULL as i32 };
-        Arrow::from_le_bytes([(dx * length) as u8, (dy * length) as u8])
-    })
+    AROUND.into_iter().filter_map(via).min_by_key(|&(total, _)| total).map(|(_, step)| step)
+}
+
+fn arrow_of((dx, dy): (i32, i32)) -> Arrow {
+    let length = if dx != 0 && dy != 0 { 90 } else { FULL as i32 };
+    Arrow::from_le_bytes([(dx * length) as u8, (dy * length) as u8])
 }

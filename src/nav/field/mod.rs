@@ -1,9 +1,13 @@
 //! Flow fields: the cost to a goal from every cell, and the way to go.
 
+mod any_wave;
 mod arrows;
 mod changes;
+mod confined;
 mod cost;
+mod folding;
 mod frontier;
+mod lone_tile;
 mod options;
 mod passages;
 mod plain_sight;
@@ -14,7 +18,9 @@ mod stencil;
 mod sweep;
 mod terrain;
 mod tile;
+mod tiling;
 mod transpose;
+mod visit;
 mod wakes;
 mod wave;
 
@@ -27,14 +33,18 @@ use glam::Vec2;
 use crate::map::{BitGrid, Cell, CellRect, Map};
 use crate::nav::Metric;
 use crate::nav::lanes::Vec2x8;
+use any_wave::AnyWave;
 use arrows::Signposts;
+pub(crate) use confined::Confinement;
+pub(crate) use lone_tile::LoneTile;
 pub use options::{Directions, FieldError, FieldGoal, FieldOptions};
 use plain_sight::PlainSight;
-use plane::Tiling;
+pub(crate) use plane::SIDE as TILE_SIDE;
 pub(crate) use sample::{Places, Probes};
 use sources::Sources;
 use terrain::Terrain;
-use wave::{AnyWave, Run};
+pub(crate) use tiling::{Tiling, cells_of, tile_of};
+use wave::{Plan, Run};
 
 /// A map with fewer tiles than this is built on the calling thread.
 const FEWEST_TILES_FOR_THE_POOL: usize = 100;
@@ -89,14 +99,35 @@ impl FlowField {
         options: &FieldOptions,
     ) -> Result<Self, FieldError> {
         options.check(map, goals)?;
-        let tiling = Tiling::of(map);
+        Ok(Self::start_within(map, goals, options, None))
+    }
+
+    /// The goals and options must be valid.
+    pub(crate) fn start_within(
+        map: &Map,
+        goals: &[FieldGoal],
+        options: &FieldOptions,
+        confinement: Option<&Confinement>,
+    ) -> Self {
+        let tiling = confinement.map_or(Tiling::of(map), |confinement| confinement.tiling(map));
         let starts = goals.iter().map(|goal| (goal.cells, options.to_units(goal.starting_cost)));
-        let limit = options.cost_limit.map_or(i64::MAX, |limit| options.to_units(limit));
-        let wave = AnyWave::new(options.metric, limit, tiling, Sources::goals(tiling, starts));
+        let exits = confinement
+            .into_iter()
+            .flat_map(|confinement| &confinement.exits)
+            .map(|&(cell, cost)| (cell.into(), cost));
+        let wave = AnyWave::new(Plan {
+            metric: options.metric,
+            limit: options.cost_limit.map_or(i64::MAX, |limit| options.to_units(limit)),
+            tiling,
+            sources: Sources::goals(tiling, starts.chain(exits)),
+            only: confinement.map(|confinement| {
+                confinement.tiles().filter_map(|place| tiling.index(place)).collect()
+            }),
+        });
         let runs_straight = options.metric == Metric::AnyAngle
             && options.directions == Directions::Kernel
             && !options.flee;
-        Ok(Self {
+        Self {
             options: *options,
             cell_size: map.cell_size(),
             tiling,
@@ -105,14 +136,15 @@ impl FlowField {
             plain_sight: match goals {
                 [goal] if runs_straight && goal.cells.min == goal.cells.max => {
                     let range = options.cost_limit.map_or(i32::MAX, |limit| limit as i32);
-                    let area = goal.cells.grown(range).intersection(map.bounds());
-                    area.map(|area| PlainSight::new(goal.cells.min, area))
+                    let area = goal.cells.grown(range).intersection(tiling.area());
+                    area.filter(|area| area.contains(goal.cells.min))
+                        .map(|area| PlainSight::new(goal.cells.min, area))
                 }
                 _ => None,
             },
             signposts: vec![OnceLock::new(); tiling.count()],
             rings: 0,
-        })
+        }
     }
 
     /// Does a slice of the work that is left, and says whether the field is complete.
@@ -224,7 +256,8 @@ impl FlowField {
     /// Fills one lane of `probes`.
     #[inline(always)]
     pub(crate) fn probe(&self, probes: &mut Probes, lane: usize, places: &Places) {
-        if let Some(tile) = self.tiling.index(places.tiles[0][lane], places.tiles[1][lane])
+        if let Some(tile) =
+            self.tiling.index(Cell::new(places.tiles[0][lane], places.tiles[1][lane]))
             && let Some(posts) = self.signposts[tile].get().or_else(|| self.erect_signposts(tile))
         {
             probes.read(lane, posts, places);
@@ -315,7 +348,16 @@ fn start_escape(threat: &Arc<AnyWave>) -> (AnyWave, BitGrid) {
     let mut ground = BitGrid::clear(tiling.bounds.max.x + 1, tiling.bounds.max.y + 1);
     threat.for_each_reached_in(tiling.bounds, |cell, _| ground.set(cell, true));
     let sources = Sources::away_from(Arc::clone(threat));
-    (AnyWave::new(threat.metric, i64::MAX, tiling, sources), ground)
+    (
+        AnyWave::new(Plan {
+            metric: threat.plan.metric,
+            limit: i64::MAX,
+            tiling,
+            sources,
+            only: None,
+        }),
+        ground,
+    )
 }
 
 impl fmt::Debug for FlowField {

@@ -86,7 +86,7 @@ pub enum FieldError {
 }
 
 impl FieldOptions {
-    pub(super) fn check(&self, map: &Map, goals: &[FieldGoal]) -> Result<(), FieldError> {
+    pub(crate) fn check(&self, map: &Map, goals: &[FieldGoal]) -> Result<(), FieldError> {
         let largest = map.largest_radius();
         if !(0.0..=largest).contains(&self.radius) {
             return Err(FieldError::Radius { radius: self.radius, largest });
@@ -102,7 +102,7 @@ impl FieldOptions {
     }
 
     /// A cost in cells as the wave's whole number.
-    pub(super) fn to_units(self, cost: f32) -> i64 {
+    pub(crate) fn to_units(self, cost: f32) -> i64 {
         (f64::from(cost) * f64::from(self.metric.unit())).round() as i64
     }
 

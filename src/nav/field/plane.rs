@@ -2,12 +2,11 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::map::{Cell, CellRect, Map};
 use crate::nav::metric::AROUND;
 use crate::simd::LANES;
 
 /// Cells along a tile's side. Two planes of this size fit the first-level cache together.
-pub(super) const SIDE: i32 = 32;
+pub(crate) const SIDE: i32 = 32;
 /// Vectors in a line.
 pub(super) const BLOCKS: usize = SIDE as usize / LANES;
 /// A line starts with a vector of padding, so that its own cells stay aligned. The padding's last
@@ -83,62 +82,5 @@ impl<T> IndexMut<(i32, i32)> for Plane<T> {
     #[inline(always)]
     fn index_mut(&mut self, (x, y): (i32, i32)) -> &mut T {
         &mut self.0[at(x, y)]
-    }
-}
-
-/// How a map is cut into tiles, which are numbered in reading order.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Tiling {
-    pub bounds: CellRect,
-    columns: i32,
-    rows: i32,
-}
-
-impl Tiling {
-    pub fn of(map: &Map) -> Self {
-        let tiles = |cells: u32| cells.div_ceil(SIDE as u32) as i32;
-        Self { bounds: map.bounds(), columns: tiles(map.width()), rows: tiles(map.height()) }
-    }
-
-    pub fn count(self) -> usize {
-        (self.columns * self.rows) as usize
-    }
-
-    /// The tile that holds `cell`, and the cell's place in it.
-    #[inline(always)]
-    pub fn locate(self, cell: Cell) -> Option<(usize, (i32, i32))> {
-        let tile = self.index(cell.x >> SIDE.ilog2(), cell.y >> SIDE.ilog2())?;
-        Some((tile, (cell.x & (SIDE - 1), cell.y & (SIDE - 1))))
-    }
-
-    /// A tile's own cells, some of which may be off the map.
-    pub fn cells(self, tile: usize) -> CellRect {
-        let min = Cell::new(tile as i32 % self.columns * SIDE, tile as i32 / self.columns * SIDE);
-        CellRect { min, max: min.offset(SIDE - 1, SIDE - 1) }
-    }
-
-    /// A tile's neighbours, in the order of [`AROUND`]. One off the map has the number [`Self::count`].
-    #[inline(always)]
-    pub fn around(self, tile: usize) -> [u32; 8] {
-        let (column, row) = (tile as i32 % self.columns, tile as i32 / self.columns);
-        let mut around = [0; 8];
-        for (number, (dx, dy)) in around.iter_mut().zip(AROUND) {
-            *number = self.index(column + dx, row + dy).unwrap_or(self.count()) as u32;
-        }
-        around
-    }
-
-    /// The tiles that hold a part of `area`.
-    pub fn covering(self, area: CellRect) -> impl Iterator<Item = usize> {
-        let tile_of = |cell: Cell| Cell::new(cell.x / SIDE, cell.y / SIDE);
-        (area.intersection(self.bounds).into_iter())
-            .flat_map(move |area| CellRect::new(tile_of(area.min), tile_of(area.max)).cells())
-            .filter_map(move |tile| self.index(tile.x, tile.y))
-    }
-
-    #[inline(always)]
-    pub fn index(self, column: i32, row: i32) -> Option<usize> {
-        let inside = (column as u32) < self.columns as u32 && (row as u32) < self.rows as u32;
-        inside.then(|| (row * self.columns + column) as usize)
     }
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::plane::Tiling;
-use super::wave::AnyWave;
+use super::any_wave::AnyWave;
+use super::tiling::Tiling;
 use crate::map::{Cell, CellRect};
 
 /// A fleeing unit values each step away from the threat at 6/5 of its cost. The surplus lets it
@@ -42,6 +42,13 @@ impl Sources {
         let mut farthest = 0;
         threat.for_each_reached_in(threat.tiling().bounds, |_, cost| farthest = farthest.max(cost));
         Self::AwayFrom { threat, farthest }
+    }
+
+    pub fn is_in(&self, tile: usize) -> bool {
+        match self {
+            Self::Goals(seeds) => seeds.binary_search_by_key(&tile, |seed| seed.tile).is_ok(),
+            Self::AwayFrom { .. } => true,
+        }
     }
 
     /// Calls `visit` with every tile that has a source, and a starting cost in it.

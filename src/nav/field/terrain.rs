@@ -31,6 +31,10 @@ pub(super) enum Weights {
 }
 
 impl Weights {
+    pub fn memory(&self) -> usize {
+        if let Self::Varied(planes) = self { size_of_val(&**planes) } else { 0 }
+    }
+
     #[inline(always)]
     pub fn at(&self, index: usize) -> i64 {
         match self {
@@ -96,9 +100,32 @@ impl<'a> Terrain<'a> {
 }
 
 /// For each row of a tile and its halo, a bit for each open cell, from the left halo on.
+#[derive(Clone)]
 pub(super) struct Outline([u64; SIDE as usize + 2]);
 
 impl Outline {
+    pub fn of<C: Cost>(costs: &Plane<C>) -> Self {
+        let row = |y: i32| {
+            (-1..SIDE + 1).fold(0, |bits, x| bits | u64::from(costs[(x, y)] != C::WALL) << (x + 1))
+        };
+        Self(std::array::from_fn(|line| row(line as i32 - 1)))
+    }
+
+    pub fn is_all_open(&self) -> bool {
+        self.0[1..=SIDE as usize].iter().all(|&row| (row >> 1) as u32 == u32::MAX)
+    }
+
+    /// A bit for each place along a side where the cells on both sides of the border are open.
+    pub fn crossings(&self, side: usize) -> u32 {
+        const LAST: usize = SIDE as usize;
+        let down = |first: usize| {
+            (self.0[1..=LAST].iter().rev())
+                .fold(0, |bits, row| bits << 1 | u32::from(row >> first & 3 == 3))
+        };
+        let across = |first: usize| ((self.0[first] & self.0[first + 1]) >> 1) as u32;
+        if side < 2 { down(side * LAST) } else { across((side - 2) * LAST) }
+    }
+
     /// Marks the walls in a plane, and gives every other cell the cost `unreached`.
     #[inline(always)]
     pub fn lay_out<S: Simd, C: Cost>(&self, simd: S, unreached: C, costs: &mut Plane<C>) {

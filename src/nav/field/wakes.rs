@@ -3,7 +3,7 @@
 use super::changes::Border;
 use super::cost::Cost;
 use super::plane::{Edge, Plane, SIDE};
-use super::tile::Setting;
+use super::visit::Setting;
 use crate::nav::Metric;
 use crate::simd::set_bits;
 

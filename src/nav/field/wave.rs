@@ -8,11 +8,13 @@ use rayon::prelude::*;
 
 use super::cost::Cost;
 
-use super::plane::{SIDE, Tiling, at};
+use super::folding::Shelf;
+use super::plane::SIDE;
 use super::sources::Sources;
-use super::stencil::{self, Stencil};
-use super::terrain::Terrain;
-use super::tile::{Bench, Duties, Setting, Tile, Visit};
+use super::stencil::Stencil;
+use super::tile::{Bench, Tile};
+use super::tiling::Tiling;
+use super::visit::{Duties, Setting, Visit};
 use crate::map::{Cell, CellRect};
 use crate::nav::Metric;
 use crate::simd::SimdLevel;
@@ -23,13 +25,29 @@ const ROUND_DEPTH: i64 = 6 * SIDE as i64;
 /// A round with fewer visits than this costs less than handing it to other threads.
 const FEWEST_VISITS_TO_SHARE: usize = 8;
 /// No route within one tile costs more than this.
-const MOST_WITHIN_A_TILE: i64 = (SIDE * SIDE) as i64 * 255 * 1600;
+const MOST_WITHIN_A_TILE: i64 = (SIDE * SIDE) as i64 * 255 * Metric::Octile.unit() as i64;
 const NOT_QUEUED: i64 = i64::MAX;
+/// No cost is lower, so a tile that is queued at this is never visited.
+const SHUT: i64 = i64::MIN;
+
+/// What a wave is to work out.
+#[derive(Clone)]
+pub(super) struct Plan {
+    pub metric: Metric,
+    /// The highest cost that it keeps.
+    pub limit: i64,
+    pub tiling: Tiling,
+    pub sources: Sources,
+    /// The tiles that it is confined to, if it is.
+    pub only: Option<Vec<usize>>,
+}
 
 #[derive(Clone)]
 struct Slot<C> {
-    tile: Option<Box<Tile<C>>>,
+    tile: Shelf<C>,
     duties: Duties,
+    /// The lowest cost that has ever entered.
+    lowest: i64,
     /// The lowest cost that waits to enter.
     queued_at: i64,
     /// The last round that took a neighbour of this tile.
@@ -38,7 +56,7 @@ struct Slot<C> {
 
 #[derive(Clone)]
 pub(super) struct Wave<C> {
-    stencil: Stencil,
+    pub stencil: Stencil,
     tiling: Tiling,
     /// The last stands for every tile off the map, and is never visited.
     slots: Vec<Slot<C>>,
@@ -57,15 +75,21 @@ struct Round {
 }
 
 /// Why a wave has to start again.
-enum Setback {
+pub(super) enum Setback {
     NumbersTooNarrow,
     RepairTooWide,
 }
 
 impl<C: Cost> Wave<C> {
-    fn new(metric: Metric, limit: i64, tiling: Tiling, sources: &Sources) -> Self {
-        let idle =
-            Slot { tile: None, duties: Duties::default(), queued_at: NOT_QUEUED, crowded_in: 0 };
+    pub fn new(&Plan { metric, limit, tiling, ref sources, ref only }: &Plan) -> Self {
+        let queued_at = if only.is_some() { SHUT } else { NOT_QUEUED };
+        let idle = Slot {
+            tile: Shelf::holding(None),
+            duties: Duties::default(),
+            lowest: i64::MAX,
+            queued_at,
+            crowded_in: 0,
+        };
         let mut wave = Self {
             stencil: Stencil { metric, unreached: limit.saturating_add(1).min(C::HIGHEST) },
             tiling,
@@ -74,7 +98,8 @@ impl<C: Cost> Wave<C> {
             round: 0,
             mended: Vec::new(),
         };
-        wave.slots[tiling.count()].queued_at = i64::MIN;
+        wave.slots[tiling.count()].queued_at = SHUT;
+        only.iter().flatten().for_each(|&tile| wave.slots[tile].queued_at = NOT_QUEUED);
         sources.for_each_tile(tiling, |tile, start| wave.enqueue(tile, start));
         wave
     }
@@ -82,7 +107,7 @@ impl<C: Cost> Wave<C> {
     fn enqueue(&mut self, tile: usize, cost: i64) {
         let slot = &mut self.slots[tile];
         if cost < slot.queued_at {
-            slot.queued_at = cost;
+            (slot.queued_at, slot.lowest) = (cost, slot.lowest.min(cost));
             self.queue.push(Reverse((cost, tile as u32)));
         }
     }
@@ -105,14 +130,14 @@ impl<C: Cost> Wave<C> {
             duties.retries = 0;
             if duties.withdrawn {
                 duties.redraw = true;
-                let costs = self.slots[tile].tile.iter().flat_map(|tile| &tile.costs.0);
+                let costs = self.tile(tile).into_iter().flat_map(|tile| &tile.costs.0);
                 let lowest = costs.map(|&cost| self.stencil.source(cost)).min();
                 self.enqueue(tile, lowest.unwrap_or(0));
             }
         }
     }
 
-    fn advance(&mut self, setting: &Setting, run: &mut Run) -> Result<(), Setback> {
+    pub fn advance(&mut self, setting: &Setting, run: &mut Run) -> Result<(), Setback> {
         let mut bench = Bench::new();
         let (mut round, mut visits) = (Round::default(), Vec::new());
         loop {
@@ -133,7 +158,7 @@ impl<C: Cost> Wave<C> {
 
             let visit_all = |visits: &mut [Visit<C>], bench: &mut Bench| {
                 dispatch!(run.simd.0, simd => for visit in visits {
-                    let neighbours = std::array::from_fn(|n| self.slots[visit.around[n] as usize].tile.as_deref());
+                    let neighbours = std::array::from_fn(|n| self.tile(visit.around[n] as usize));
                     visit.run(simd, setting, &neighbours, bench);
                 });
             };
@@ -183,7 +208,7 @@ impl<C: Cost> Wave<C> {
         if slot.duties.retries == 0 && duties.retries > 0 {
             self.mended.push(index);
         }
-        (slot.tile, slot.duties) = (tile, duties);
+        (slot.tile, slot.duties) = (Shelf::holding(tile), duties);
         for (towards, cells) in report.changed.edges() {
             let duties = &mut self.slots[around[towards] as usize].duties;
             duties.stale_halo.0[towards ^ 1] |= cells as u32;
@@ -202,9 +227,9 @@ impl<C: Cost> Wave<C> {
         }
     }
 
-    fn redraw(&mut self, area: CellRect) {
+    pub fn redraw(&mut self, area: CellRect) {
         for tile in self.tiling.covering(area.grown(1)) {
-            let has_costs = |tile: usize| self.slots[tile].tile.is_some();
+            let has_costs = |tile: usize| !self.slots[tile].tile.is_empty();
             if has_costs(tile)
                 || self.tiling.around(tile).into_iter().any(|n| has_costs(n as usize))
             {
@@ -214,17 +239,51 @@ impl<C: Cost> Wave<C> {
         }
     }
 
+    pub fn is_complete(&self) -> bool {
+        self.queue.is_empty() && self.mended.is_empty()
+    }
+
     #[inline(always)]
-    fn cost(&self, cell: Cell) -> Option<i64> {
+    pub fn tile(&self, index: usize) -> Option<&Tile<C>> {
+        self.slots[index].tile.get()
+    }
+
+    pub fn tiles_below(&self, highest: i64) -> impl Iterator<Item = usize> {
+        (0..self.tiling.count()).filter(move |&tile| {
+            self.slots[tile].lowest <= highest && !self.slots[tile].tile.is_empty()
+        })
+    }
+
+    /// Folds every tile that can be.
+    pub fn fold(&mut self, sources: &Sources) {
+        for (index, Slot { tile, duties, .. }) in self.slots.iter_mut().enumerate() {
+            if !tile.is_empty() && !duties.withdrawn && !duties.redraw && !sources.is_in(index) {
+                tile.fold(self.stencil);
+            }
+        }
+    }
+
+    pub fn memory(&self) -> usize {
+        size_of_val(&self.slots[..])
+            + self.slots.iter().map(|slot| slot.tile.memory()).sum::<usize>()
+    }
+
+    #[inline(always)]
+    pub fn cost(&self, cell: Cell) -> Option<i64> {
         let (tile, place) = self.tiling.locate(cell)?;
-        let cost = self.slots[tile].tile.as_ref()?.costs[place].wide();
+        let cost = self.tile(tile)?.costs[place].wide();
         self.stencil.is_reached(cost).then_some(cost)
     }
 
     #[inline(always)]
-    fn for_each_reached_in(&self, tile: usize, area: CellRect, visit: &mut impl FnMut(Cell, i64)) {
+    pub fn for_each_reached_in(
+        &self,
+        tile: usize,
+        area: CellRect,
+        visit: &mut impl FnMut(Cell, i64),
+    ) {
         let cells = self.tiling.cells(tile);
-        let (Some(tile), Some(area)) = (&self.slots[tile].tile, area.intersection(cells)) else {
+        let (Some(tile), Some(area)) = (self.tile(tile), area.intersection(cells)) else {
             return;
         };
         for y in area.min.y..area.max.y + 1 {
@@ -247,97 +306,4 @@ pub(super) struct Run<'a> {
     pub up_to: i64,
     /// Hears of every tile whose costs may have changed.
     pub on_visit: &'a mut (dyn FnMut(usize) + Send + Sync),
-}
-
-#[derive(Clone)]
-enum Width {
-    Narrow(Wave<i32>),
-    Wide(Wave<i64>),
-}
-
-macro_rules! either {
-    ($width:expr, $wave:ident => $body:expr) => {
-        match $width {
-            Width::Narrow($wave) => $body,
-            Width::Wide($wave) => $body,
-        }
-    };
-}
-
-/// A wave that counts in the narrowest numbers that hold its costs.
-#[derive(Clone)]
-pub(super) struct AnyWave {
-    width: Width,
-    pub metric: Metric,
-    limit: i64,
-    tiling: Tiling,
-    pub sources: Sources,
-}
-
-impl AnyWave {
-    pub fn new(metric: Metric, limit: i64, tiling: Tiling, sources: Sources) -> Self {
-        let width = Width::Narrow(Wave::new(metric, limit, tiling, &sources));
-        Self { width, metric, limit, tiling, sources }
-    }
-
-    pub fn advance(&mut self, terrain: Terrain, run: &mut Run) {
-        let Self { metric, limit, tiling, ref sources, ref mut width } = *self;
-        let least_step = i64::from(metric.unit()) * i64::from(terrain.cheapest);
-        let least_diagonal = stencil::diagonal(metric, terrain.cheapest);
-        while let Err(setback) = either!(width, wave => {
-            let setting = Setting { stencil: wave.stencil, tiling, terrain, sources, least_step, least_diagonal };
-            wave.advance(&setting, run)
-        }) {
-            (0..tiling.count()).for_each(&mut *run.on_visit);
-            *width = match setback {
-                Setback::NumbersTooNarrow => Width::Wide(Wave::new(metric, limit, tiling, sources)),
-                Setback::RepairTooWide => Width::Narrow(Wave::new(metric, limit, tiling, sources)),
-            };
-        }
-    }
-
-    /// Queues the tiles under an edit.
-    pub fn redraw(&mut self, area: CellRect) {
-        either!(&mut self.width, wave => wave.redraw(area));
-    }
-
-    pub fn is_complete(&self) -> bool {
-        either!(&self.width, wave => wave.queue.is_empty() && wave.mended.is_empty())
-    }
-
-    #[inline(always)]
-    pub fn cost(&self, cell: Cell) -> Option<i64> {
-        either!(&self.width, wave => wave.cost(cell))
-    }
-
-    /// The terrain cost of `cell` as the wave saw it from `near`, which is at most a step away.
-    /// `None` for a wall.
-    pub fn weight(&self, near: Cell, cell: Cell) -> Option<i64> {
-        let (tile, (x, y)) = self.tiling.locate(near)?;
-        let index = at(x + cell.x - near.x, y + cell.y - near.y);
-        either!(&self.width, wave => {
-            let tile = wave.slots[tile].tile.as_ref()?;
-            (tile.costs.0[index] >= 0).then(|| tile.weights.at(index))
-        })
-    }
-
-    /// Calls `visit` with each reached cell of `area` and its cost, tile by tile.
-    #[inline(always)]
-    pub fn for_each_reached_in(&self, area: CellRect, mut visit: impl FnMut(Cell, i64)) {
-        for tile in self.tiling.covering(area) {
-            either!(&self.width, wave => wave.for_each_reached_in(tile, area, &mut visit));
-        }
-    }
-
-    pub fn tiling(&self) -> Tiling {
-        self.tiling
-    }
-
-    /// The bytes that the wave's costs take.
-    pub fn memory(&self) -> usize {
-        either!(&self.width, wave => {
-            let tiles = wave.slots.iter().filter_map(|slot| slot.tile.as_deref());
-            size_of_val(&wave.slots[..]) + tiles.map(size_of_val).sum::<usize>()
-        })
-    }
 }

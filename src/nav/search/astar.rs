@@ -11,7 +11,7 @@ use super::nodes::{Nodes, Record};
 use super::open_set::{Entry, LOT_BITS, OpenSet};
 use super::smoothing::Smoother;
 use super::{AStar, Method, PathOptions, Route};
-use crate::map::{Cell, Footing, Map};
+use crate::map::{Cell, Footing, Map, Regions};
 use crate::nav::Metric;
 use crate::nav::metric::AROUND;
 use crate::simd::set_bits;
@@ -60,12 +60,8 @@ pub(crate) struct Engine {
 impl Engine {
     /// The cells must be on the map, and the options valid.
     pub fn begin(&mut self, setting: Setting, options: &PathOptions, start: Cell, wanted: Cell) {
-        let (map, regions) = (setting.map, setting.footing.regions());
-        let goal = regions.at(start).and_then(|own| match regions.at(wanted) {
-            Some(region) if region == own => Some(wanted),
-            _ if options.or_nearest => regions.nearest(wanted, |region| region == own),
-            _ => None,
-        });
+        let (map, goal) =
+            (setting.map, reachable_goal(setting.footing.regions(), options, start, wanted));
         self.nodes.begin(map);
         self.status = if goal.is_some() { Status::Searching } else { Status::NoRoute };
         let Some(goal) = goal else { return };
@@ -76,9 +72,9 @@ impl Engine {
         };
         let cheapest = map.cheapest();
         (self.options, self.start, self.wanted, self.goal) = (*options, start, wanted, goal);
-        self.estimate = Estimate::new(choices, options.metric, cheapest, goal);
+        self.estimate = Estimate::new(choices, options.grid_metric(), cheapest, goal);
         self.bearings = setting.landmarks.and_then(|landmarks| landmarks.bearings(goal));
-        self.half_steps = options.metric.half_lengths();
+        self.half_steps = options.grid_metric().half_lengths();
         self.even_weight = map.is_even().then_some(cheapest.into());
         self.is_jumping = self.even_weight.is_some() && options.method == Method::Auto;
         self.lots = choices.tie_seed.map(Xoshiro256PlusPlus::seed_from_u64);
@@ -91,7 +87,7 @@ impl Engine {
         } else {
             12
         };
-        self.open.begin(spread * u64::from(options.metric.unit()) * u64::from(cheapest));
+        self.open.begin(spread * u64::from(options.grid_metric().unit()) * u64::from(cheapest));
         self.nodes.improve(start, 0, 0);
         self.enqueue(start, 0, self.estimate.from(start));
     }
@@ -239,7 +235,7 @@ impl Engine {
             extend_line(&mut corners, cell, self.options.metric == Metric::FourWay);
         }
         corners.reverse();
-        let mut cost = found.cost_so_far() as f64 / f64::from(self.options.metric.unit());
+        let mut cost = found.cost_so_far() as f64 / f64::from(self.options.grid_metric().unit());
         if self.options.metric == Metric::AnyAngle {
             cost = self.smoother.straighten(map, self.options.radius, &mut corners);
         }
@@ -257,8 +253,23 @@ impl Engine {
     }
 }
 
+/// The cell that a route from `start` is to end in, if there is one.
+pub(super) fn reachable_goal(
+    regions: &Regions,
+    options: &PathOptions,
+    start: Cell,
+    wanted: Cell,
+) -> Option<Cell> {
+    let own = regions.at(start)?;
+    match regions.at(wanted) {
+        Some(region) if region == own => Some(wanted),
+        _ if options.or_nearest => regions.nearest(wanted, |region| region == own),
+        _ => None,
+    }
+}
+
 /// Adds a cell to a list of turns. With four neighbours, a diagonal becomes a staircase.
-fn extend_line(corners: &mut Vec<Cell>, cell: Cell, is_four_way: bool) {
+pub(super) fn extend_line(corners: &mut Vec<Cell>, cell: Cell, is_four_way: bool) {
     while let Some(&last) = corners.last()
         && is_four_way
         && last.x != cell.x

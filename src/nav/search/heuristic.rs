@@ -22,6 +22,9 @@ pub enum Heuristic {
     Zero,
 }
 
+/// Keeps the straight line below the whole numbers that stand for √2.
+const JUST_UNDER: f64 = 0.999_999;
+
 /// A heuristic for one goal, in the metric's whole numbers.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Estimate {
@@ -44,7 +47,9 @@ impl Estimate {
             Some(Heuristic::Octile) => diagonal_of(Metric::Octile),
             Some(Heuristic::Manhattan) => 2.0,
             Some(Heuristic::Chebyshev) => 1.0,
-            Some(Heuristic::Euclidean) => return Self { goal, direct: step, ..Self::default() },
+            Some(Heuristic::Euclidean) => {
+                return Self { goal, direct: step * JUST_UNDER, ..Self::default() };
+            }
             Some(Heuristic::Zero) => return Self::default(),
         };
         let [longer, shorter] = [step, step * (diagonal - 1.0)].map(|cost| cost.round() as u64);

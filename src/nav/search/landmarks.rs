@@ -8,7 +8,7 @@ use fearless_simd::{i32x8, prelude::*};
 use super::PathOptions;
 use crate::map::{Cell, CellRect, Map, Regions, Revision};
 use crate::nav::Metric;
-use crate::nav::field::{FieldGoal, FieldOptions, FlowField};
+use crate::nav::field::{FieldGoal, FlowField};
 
 /// For each region. Their costs take 28 bytes a cell, and one vector compares them all.
 const COUNT: usize = 7;
@@ -93,12 +93,7 @@ impl Landmarks {
         let regions = footing.regions();
         let start = |cells: &mut dyn Iterator<Item = Cell>| {
             let goals: Vec<FieldGoal> = cells.map(FieldGoal::from).collect();
-            let options = FieldOptions {
-                metric: options.grid_metric(),
-                radius: options.radius,
-                ..FieldOptions::default()
-            };
-            let field = FlowField::start(map, &goals, &options).ok()?;
+            let field = FlowField::start(map, &goals, &options.for_fields()).ok()?;
             Some(Survey { field, rows_copied: 0, remotest: Vec::new() })
         };
         if self.costs.is_empty() {
@@ -176,10 +171,9 @@ impl Landmarks {
 
 /// The first cell of each large region, which is on its rim.
 fn first_cells(map: &Map, regions: &Regions) -> impl Iterator<Item = Cell> {
-    let mut next = 0;
+    let mut is_seen = vec![false; regions.sizes().len()];
     regions.runs_in(map.bounds()).filter_map(move |(y, run)| {
-        let is_first = run.region == next;
-        next += u32::from(is_first);
+        let is_first = !std::mem::replace(&mut is_seen[run.region as usize], true);
         (is_first && regions.sizes()[run.region as usize] >= SMALLEST_REGION)
             .then_some(Cell::new(run.first, y))
     })

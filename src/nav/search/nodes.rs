@@ -4,7 +4,7 @@ use crate::map::{Cell, Map};
 use crate::nav::metric::AROUND;
 
 /// Enough for a route through the whole of the largest map on the costliest ground.
-const COST_BITS: u32 = 46;
+const COST_BITS: u32 = 47;
 const HIGHEST_COST: u64 = (1 << COST_BITS) - 1;
 const CLOSED: u64 = 8;
 const FLAG_BITS: u32 = 4;

@@ -33,6 +33,9 @@ pub enum Method {
     Auto,
     /// The textbook search, cell by cell.
     AStar(AStar),
+    /// Over the portals of [`Sectors`](crate::Sectors), which the first query surveys. It is the
+    /// fastest on very large maps. Routes are a fraction of a percent longer on average.
+    Sectors,
 }
 
 /// The choices in a plain A*.

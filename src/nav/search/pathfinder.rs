@@ -4,16 +4,17 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use super::{Engine, Landmarks, Method, PathError, PathOptions, Route, Setting};
+use super::{Engine, Landmarks, Method, PathError, PathOptions, Route, Setting, route_by_sectors};
 use crate::map::{Cell, Footing, Map};
+use crate::nav::sector::Sectors;
 
 /// A batch runs this many of its queries first, to see whether preparing for the rest pays.
 const TRIAL_QUERIES: usize = 16;
 
 /// Finds routes for single agents.
 ///
-/// It notices edits to the map, and may be used on any map. Its first query needs no preparation.
-/// With [`Method::Auto`] it then prepares a little before each query, for no longer than the last
+/// It notices edits to the map, and may be used on any map. With [`Method::Auto`] its first
+/// query needs no preparation. It then prepares a little before each query, for no longer than the last
 /// one took. That changes no cost, but may change which of several shortest routes it gives.
 ///
 /// ```
@@ -31,6 +32,7 @@ const TRIAL_QUERIES: usize = 16;
 pub struct Pathfinder {
     options: PathOptions,
     landmarks: Landmarks,
+    sectors: Option<Sectors>,
     /// One for each thread that has searched.
     engines: Vec<Engine>,
     last_work: u64,
@@ -60,7 +62,8 @@ impl Pathfinder {
         self.engines.resize_with(self.engines.len().max(1), Engine::default);
         let setting = Self::setting(map, &footing, &self.landmarks, &self.options);
         let route;
-        (route, self.last_work) = search(&mut self.engines[0], setting, &self.options, (from, to));
+        (route, self.last_work) =
+            search(&mut self.engines[0], setting, self.sectors.as_ref(), &self.options, (from, to));
         Ok(route)
     }
 
@@ -85,7 +88,7 @@ impl Pathfinder {
 
     /// The bytes that its preparation holds.
     pub fn prepared_memory(&self) -> usize {
-        self.landmarks.memory()
+        self.landmarks.memory() + self.sectors.as_ref().map_or(0, Sectors::memory)
     }
 
     /// All the bytes that it has reserved, of which a search touches only those of the cells it reaches.
@@ -99,6 +102,12 @@ impl Pathfinder {
             self.landmarks.update(map, &self.options);
             self.landmarks.earn(work);
             self.landmarks.advance(map, &self.options, work);
+        } else if self.options.method == Method::Sectors {
+            let survey =
+                || Sectors::new(map, &self.options.for_fields()).expect("the radius was checked");
+            let sectors = self.sectors.get_or_insert_with(survey);
+            sectors.update(map);
+            sectors.place_landmarks(usize::try_from(work).unwrap_or(usize::MAX));
         }
     }
 
@@ -128,8 +137,13 @@ impl Pathfinder {
         let answer = |(_, (route, &query)): (usize, (&mut Option<Route>, &(Cell, Cell)))| {
             let own = &engines[rayon::current_thread_index().unwrap_or(0) % engines.len()];
             let work;
-            (*route, work) =
-                search(&mut own.lock().expect("no search panics"), setting, &self.options, query);
+            (*route, work) = search(
+                &mut own.lock().expect("no search panics"),
+                setting,
+                self.sectors.as_ref(),
+                &self.options,
+                query,
+            );
             work
         };
         jobs.filter(|(index, _)| wanted(*index)).map(answer).sum()
@@ -140,9 +154,14 @@ impl Pathfinder {
 fn search(
     engine: &mut Engine,
     setting: Setting,
+    sectors: Option<&Sectors>,
     options: &PathOptions,
     (from, to): (Cell, Cell),
 ) -> (Option<Route>, u64) {
+    if let Some(sectors) = sectors {
+        let (route, work) = route_by_sectors(sectors, setting.map, options, (from, to));
+        return (route, work as u64);
+    }
     engine.begin(setting, options, from, to);
     let work = engine.run(setting, u64::MAX);
     (engine.route(setting.map), work)

@@ -20,6 +20,7 @@ pub struct Node {
 }
 
 /// The search that a new [`Pathfinder`](crate::Pathfinder) makes, stopped after each expansion.
+/// For [`Method::Sectors`](crate::Method::Sectors) it is a plain A*.
 ///
 /// ```
 /// use throng::{AStar, Cell, Map, Method, PathOptions, Search};
@@ -91,8 +92,8 @@ impl Search {
     pub fn node(&self, cell: Cell) -> Option<Node> {
         let record = self.bounds.contains(cell).then(|| self.engine.nodes.get(cell))??;
         let (g, h) = (record.cost_so_far(), self.engine.estimate.from(cell));
-        let [g, h, f] =
-            [g, h, g + h].map(|cost| (cost as f64 / f64::from(self.options.metric.unit())) as f32);
+        let [g, h, f] = [g, h, g + h]
+            .map(|cost| (cost as f64 / f64::from(self.options.grid_metric().unit())) as f32);
         Some(Node { g, h, f, parent: self.engine.came_from(cell), is_closed: record.is_closed() })
     }
 

@@ -82,6 +82,6 @@ fn build_on(map: &mut Map, block: CellRect, rng: &mut Xoshiro256PlusPlus) {
 }
 
 /// Gives `cost` to every cell within `radius` of a line.
-fn paint(map: &mut Map, from: Vec2, to: Vec2, radius: f32, cost: u8) {
+pub(super) fn paint(map: &mut Map, from: Vec2, to: Vec2, radius: f32, cost: u8) {
     sight::rows_touched(from, to, radius).for_each(|row| map.fill(row, cost));
 }

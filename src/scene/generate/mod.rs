@@ -1,6 +1,7 @@
 //! Maps made from a seed.
 
 mod city;
+mod continent;
 mod maze;
 
 use rand::SeedableRng;
@@ -12,6 +13,7 @@ use crate::map::Map;
 #[serde(rename_all = "lowercase")]
 pub(super) enum Generator {
     City,
+    Continent,
     Maze,
 }
 
@@ -21,6 +23,7 @@ impl Generator {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         match self {
             Self::City => city::draw(map, &mut rng),
+            Self::Continent => continent::draw(map, &mut rng),
             Self::Maze => maze::draw(map, &mut rng),
         }
     }

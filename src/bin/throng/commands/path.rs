@@ -67,6 +67,8 @@ enum MethodName {
     Auto,
     /// Plain A*, cell by cell
     Astar,
+    /// Over sectors and portals: for very large maps, and slightly longer
+    Sectors,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -98,6 +100,7 @@ impl Arguments {
                 ));
             }
             MethodName::Auto => Method::Auto,
+            MethodName::Sectors => Method::Sectors,
         };
         Ok(PathOptions {
             metric: self.metric,
@@ -120,14 +123,14 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let queries: Vec<(Cell, Cell)> = from_file.chain(arguments.from.zip(arguments.to)).collect();
 
     let (mut pathfinder, mut preparing) = (Pathfinder::new(options), Duration::ZERO);
-    if queries.len() >= FEWEST_QUERIES_TO_PREPARE {
+    if queries.len() >= FEWEST_QUERIES_TO_PREPARE || options.method == Method::Sectors {
         let (prepared, time) = timed(|| pathfinder.prepare(&map));
         preparing = prepared.map(|()| time).map_err(in_map)?;
     }
     let (routes, searching) = timed(|| pathfinder.find_all(&map, &queries));
     let routes = routes.map_err(in_map)?;
     if let Some(file) = out {
-        let canvas = draw(&map, &options, queries[0]).map_err(in_map)?;
+        let canvas = draw(&map, &options, queries[0], routes[0].as_ref()).map_err(in_map)?;
         file.fill(|file| canvas.write_png(file))?;
     }
 
@@ -190,10 +193,20 @@ fn summary(routes: &[Option<Route>], published: &[Query]) -> String {
     )
 }
 
-fn draw(map: &Map, options: &PathOptions, (from, to): (Cell, Cell)) -> Result<Canvas, PathError> {
-    let mut search = Search::start(map, from, to, options)?;
-    while search.step(map)?.is_some() {}
+fn draw(
+    map: &Map,
+    options: &PathOptions,
+    (from, to): (Cell, Cell),
+    route: Option<&Route>,
+) -> Result<Canvas, PathError> {
     let (camera, mut canvas) = Camera::for_picture(map);
-    picture::draw_search(&mut canvas, camera, map, &search, [from, to]);
+    picture::draw_map(&mut canvas, camera, map);
+    // Sectors search portals, not cells.
+    if options.method != Method::Sectors {
+        let mut search = Search::start(map, from, to, options)?;
+        while search.step(map)?.is_some() {}
+        picture::draw_search(&mut canvas, camera, map, &search);
+    }
+    picture::draw_route(&mut canvas, camera, map, route, [from, to]);
     Ok(canvas)
 }

@@ -9,4 +9,4 @@ mod search;
 pub use camera::Camera;
 pub use canvas::Canvas;
 pub use layers::{draw_field, draw_map};
-pub use search::draw_search;
+pub use search::{draw_route, draw_search};

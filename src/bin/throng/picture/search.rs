@@ -1,19 +1,12 @@
 //! A search for a route, laid over the ground.
 
-use throng::{Cell, Map, Search};
+use throng::{Cell, Map, Route, Search};
 
 use super::palette::{self, mix};
-use super::{Camera, Canvas, draw_map};
+use super::{Camera, Canvas};
 
-/// Draws the closed cells as heat by their cost so far, the open cells, the route, and its two `ends`.
-pub fn draw_search(
-    canvas: &mut Canvas,
-    camera: Camera,
-    map: &Map,
-    search: &Search,
-    ends: [Cell; 2],
-) {
-    draw_map(canvas, camera, map);
+/// Draws the closed cells as heat by their cost so far, and the open cells.
+pub fn draw_search(canvas: &mut Canvas, camera: Camera, map: &Map, search: &Search) {
     let on_screen = |cell: Cell| camera.to_screen(map.centre_of(cell));
     let (highest, count) = search
         .nodes()
@@ -25,10 +18,19 @@ pub fn draw_search(
         let closed = mix(palette::GROUND, palette::heat(0.8 * node.g / highest), 0.7);
         canvas.square(on_screen(cell), half, if node.is_closed { closed } else { palette::OPEN });
     }
+}
+
+/// Draws a route, if there is one, and the two `ends` that it was asked for.
+pub fn draw_route(
+    canvas: &mut Canvas,
+    camera: Camera,
+    map: &Map,
+    route: Option<&Route>,
+    ends: [Cell; 2],
+) {
+    let on_screen = |cell: Cell| camera.to_screen(map.centre_of(cell));
     for (width, colour) in [(5.0, palette::VOID), (2.5, palette::GOAL)] {
-        for &[from, to] in
-            search.route().into_iter().flat_map(|route| route.corners.array_windows())
-        {
+        for &[from, to] in route.into_iter().flat_map(|route| route.corners.array_windows()) {
             canvas.line(on_screen(from), on_screen(to), width, colour, 1.0);
         }
     }

@@ -24,7 +24,7 @@ pub struct Journeys<'a> {
 
 impl<'a> Journeys<'a> {
     pub fn of(scene: &'a Scene, count: usize) -> Result<Self, String> {
-        let (map, settings) = (scene.map(), scene.settings());
+        let (map, settings) = (scene.map(), scene.settings);
         let crowd = scene.crowds().find_map(|(unit, goal)| Some((unit, goal?)));
         let (unit, goal) = crowd.ok_or("no crowd has a goal, so there is nothing to compare")?;
         Simulation::new(map.clone(), settings)
