@@ -31,13 +31,10 @@ fn tiled(city: &Map, side: u32) -> Map {
 
 /// Cells that are spread evenly over the map, all with a way to each other.
 fn places(map: &Map) -> Vec<Cell> {
-    let side = u64::from(map.width());
-    let spread = (1..2000).map(|n| {
-        Cell::new(
-            (n * 3_242_174_889 % (1 << 32) * side >> 32) as i32,
-            (n * 2_447_445_414 % (1 << 32) * side >> 32) as i32,
-        )
-    });
+    let along = |n: u32, step: u32| {
+        ((u64::from(n.wrapping_mul(step)) * u64::from(map.width())) >> 32) as i32
+    };
+    let spread = (1..2000).map(|n| Cell::new(along(n, 3_242_174_889), along(n, 2_447_445_414)));
     let open: Vec<Cell> = spread.filter(|&cell| map.is_open(cell)).collect();
     let options = FieldOptions { metric: Metric::FourWay, ..FieldOptions::default() };
     let joined_to = |&hub: &Cell| {

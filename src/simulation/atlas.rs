@@ -34,8 +34,6 @@ impl Atlas {
             let options = FieldOptions { radius, ..FieldOptions::default() };
             let sectors = Sectors::new(map, &options).expect("the radius was checked");
             self.by_size.get_or_insert_default().push(sectors);
-            // The first order would have to wait for them.
-            map.footing(radius).regions();
         }
     }
 
@@ -49,10 +47,10 @@ impl Atlas {
         }
     }
 
-    pub fn place_landmarks(&mut self) {
+    pub fn place_landmarks(&mut self, map: &Map) {
         self.by_size
             .iter_mut()
             .flatten()
-            .for_each(|sectors| sectors.place_landmarks(VISITS_PER_TICK));
+            .for_each(|sectors| sectors.place_landmarks(map, VISITS_PER_TICK));
     }
 }

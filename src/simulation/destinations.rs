@@ -218,7 +218,7 @@ impl Destinations {
             self.places[index].iter_mut().for_each(|destination| destination.is_rerouted = false);
         }
         self.watch_segments(map, crowd);
-        self.atlas.place_landmarks();
+        self.atlas.place_landmarks(map);
         self.build_new_fields(map, VISITS_PER_TICK);
         self.reroute(map, FEWEST_VISITS + self.walking / UNITS_PER_VISIT);
     }

@@ -107,7 +107,7 @@ impl Pathfinder {
                 || Sectors::new(map, &self.options.for_fields()).expect("the radius was checked");
             let sectors = self.sectors.get_or_insert_with(survey);
             sectors.update(map);
-            sectors.place_landmarks(usize::try_from(work).unwrap_or(usize::MAX));
+            sectors.place_landmarks(map, usize::try_from(work).unwrap_or(usize::MAX));
         }
     }
 

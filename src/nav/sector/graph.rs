@@ -1,6 +1,7 @@
 //! All of a map's sectors, kept in step with its edits.
 
 use std::fmt;
+use std::num::NonZeroU32;
 
 use rayon::prelude::*;
 
@@ -19,7 +20,7 @@ const MARGIN_AT_ENDS: i32 = 40;
 
 /// A portal, by its sector and its number there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Node(pub u32);
+pub(super) struct Node(NonZeroU32);
 
 impl Node {
     pub const BITS: u32 =
@@ -27,17 +28,28 @@ impl Node {
 
     #[inline(always)]
     pub fn new(sector: usize, portal: usize) -> Self {
-        Self((sector * MOST_PORTALS + portal) as u32)
+        Self::from_bits((sector * MOST_PORTALS + portal) as u32)
+    }
+
+    /// The top bit is always set, so that an `Option` of a node is no larger.
+    #[inline(always)]
+    pub fn from_bits(bits: u32) -> Self {
+        Self(const { NonZeroU32::new(1 << 31).unwrap() } | bits & ((1 << Self::BITS) - 1))
+    }
+
+    #[inline(always)]
+    pub fn bits(self) -> u32 {
+        self.0.get() & ((1 << Self::BITS) - 1)
     }
 
     #[inline(always)]
     pub fn sector(self) -> usize {
-        self.0 as usize / MOST_PORTALS
+        self.bits() as usize / MOST_PORTALS
     }
 
     #[inline(always)]
     pub fn portal(self) -> usize {
-        self.0 as usize % MOST_PORTALS
+        self.bits() as usize % MOST_PORTALS
     }
 }
 
@@ -101,7 +113,7 @@ impl Sectors {
         };
         (graph.sectors, graph.plain_weights) =
             graph.survey_sectors(map, &(0..tiling.count()).collect::<Vec<_>>()).into_iter().unzip();
-        graph.place_landmarks(usize::MAX);
+        graph.place_landmarks(map, usize::MAX);
         Ok(graph)
     }
 
@@ -116,7 +128,7 @@ impl Sectors {
         self.options.check(map, goals)?;
         self.update(map);
         let (field, work) = self.field_along(map, &self.options, goals, starts, 40);
-        self.place_landmarks(work);
+        self.place_landmarks(map, work);
         Ok(field)
     }
 

@@ -40,7 +40,7 @@ impl Entry {
     #[inline(always)]
     fn new(f: i64, node: Node) -> Reverse<Self> {
         let rounded = (f as u64 >> Self::ROUNDED_BITS).min(u64::MAX >> Node::BITS);
-        Reverse(Self(rounded << Node::BITS | u64::from(node.0)))
+        Reverse(Self(rounded << Node::BITS | u64::from(node.bits())))
     }
 
     fn f(self) -> i64 {
@@ -48,7 +48,7 @@ impl Entry {
     }
 
     fn node(self) -> Node {
-        Node(self.0 as u32 & ((1 << Node::BITS) - 1))
+        Node::from_bits(self.0 as u32)
     }
 }
 
@@ -82,22 +82,16 @@ pub(super) struct PortalSearch {
 }
 
 impl PortalSearch {
-    pub fn empty(graph: &Sectors) -> Self {
-        let directory = vec![0; graph.sectors.len()];
-        Self {
+    pub fn from(graph: &Sectors, map: &Map, tile: &mut LoneTile, goals: &[FieldGoal]) -> Self {
+        let mut search = Self {
             goals: Vec::new(),
-            directory,
+            directory: vec![0; graph.sectors.len()],
             labels: vec![UNREACHED],
             open: BinaryHeap::new(),
             scars: BTreeSet::new(),
             aim: None,
-            least_step: 0.0,
-        }
-    }
-
-    pub fn from(graph: &Sectors, map: &Map, tile: &mut LoneTile, goals: &[FieldGoal]) -> Self {
-        let least_step = graph.metric().unit() as f32 * f32::from(map.cheapest());
-        let mut search = Self { least_step, ..Self::empty(graph) };
+            least_step: graph.metric().unit() as f32 * f32::from(map.cheapest()),
+        };
         for &goal in goals {
             let start = graph.options.to_units(goal.starting_cost);
             search.goals.push((goal, start));
@@ -260,7 +254,7 @@ impl PortalSearch {
     }
 
     #[inline(always)]
-    pub fn open(&mut self, graph: &Sectors, node: Node, cost: i64, next: Option<Node>) {
+    fn open(&mut self, graph: &Sectors, node: Node, cost: i64, next: Option<Node>) {
         if self.directory[node.sector()] == 0 {
             self.directory[node.sector()] = self.labels.len() as u32;
             self.labels

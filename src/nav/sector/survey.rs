@@ -3,9 +3,13 @@
 //! They only guide the search. When edits make them a little wrong, ways get no more than that much
 //! longer; once the errors add up, the landmarks are placed again.
 
+use rayon::prelude::*;
+
 use super::graph::{Node, Sectors};
 use super::portals::{NO_WAY, Sector};
 use super::search::PortalSearch;
+use crate::map::{Cell, Footing, Map};
+use crate::nav::field::{FieldGoal, LoneTile};
 
 const COUNT: usize = 16;
 /// In cells: how much shorter edits may make the ways before the landmarks are dropped.
@@ -46,13 +50,28 @@ impl Survey {
 }
 
 impl Sectors {
-    /// Goes on placing landmarks, for as long as this many visits to tiles take.
-    pub(crate) fn place_landmarks(&mut self, mut budget: usize) {
-        while self.survey.placed < COUNT && budget > 0 {
-            let mut search = self.survey.search.take().unwrap_or_else(|| {
-                let mut search = PortalSearch::empty(self);
-                self.next_landmark().inspect(|&node| search.open(self, node, 0, None));
+    /// Goes on placing landmarks, for as long as this many visits to tiles take. With no limit,
+    /// the searches run side by side.
+    pub(crate) fn place_landmarks(&mut self, map: &Map, mut budget: usize) {
+        while self.survey.placed < COUNT && budget == usize::MAX {
+            let batch = self.survey.placed
+                ..COUNT.min(self.survey.placed + rayon::current_num_threads().min(4));
+            let footing = map.footing(self.options.radius);
+            let finished = |number: usize| {
+                let mut search = self.search_from_landmark(map, &footing, number);
+                while search.advance(self, i64::MAX) {}
                 search
+            };
+            let searches: Vec<PortalSearch> = batch.into_par_iter().map(finished).collect();
+            self.take_bearings(&searches);
+        }
+        while self.survey.placed < COUNT && budget > 0 {
+            let mut search = (self.survey.search.take()).unwrap_or_else(|| {
+                self.search_from_landmark(
+                    map,
+                    &map.footing(self.options.radius),
+                    self.survey.placed,
+                )
             });
             while search.advance(self, i64::MAX) {
                 budget -= 1;
@@ -61,42 +80,38 @@ impl Sectors {
                     return;
                 }
             }
-            for (index, sector) in self.sectors.iter_mut().enumerate() {
-                for (number, portal) in sector.portals.iter_mut().enumerate() {
-                    let cost = search.label(Node::new(index, number)).cost;
-                    portal.bearings[self.survey.placed] =
-                        if cost == i64::MAX { f32::INFINITY } else { cost as f32 };
-                }
-            }
-            self.survey.placed += 1;
+            self.take_bearings(&[search]);
         }
     }
 
-    /// The portal that is farthest from the landmarks so far. If they reach under half of all
-    /// portals, it is one in the middle of those that they do not reach.
-    fn next_landmark(&self) -> Option<Node> {
-        let (mut farthest, mut unreached, mut count) = (None, Vec::new(), 0);
-        for (index, sector) in self.sectors.iter().enumerate() {
-            for (number, portal) in sector.portals.iter().enumerate() {
-                let nearest = self
-                    .survey
-                    .only_placed(portal.bearings)
-                    .into_iter()
-                    .fold(f32::INFINITY, f32::min);
-                let node = Node::new(index, number);
-                if nearest.is_finite() {
-                    farthest = farthest.max(Some((nearest.to_bits(), node)))
-                } else {
-                    unreached.push(node)
+    /// The landmarks stand at even steps round the map's edge, or as near as its largest region comes.
+    fn search_from_landmark(&self, map: &Map, footing: &Footing, number: usize) -> PortalSearch {
+        const PER_SIDE: i32 = COUNT as i32 / 4;
+        let (last, along) = (map.bounds().max, number as i32 / 4);
+        let (x, y) =
+            [(along, 0), (PER_SIDE - along, PER_SIDE), (PER_SIDE, along), (0, PER_SIDE - along)]
+                [number % 4];
+        let (regions, on_edge) =
+            (footing.regions(), Cell::new(last.x * x / PER_SIDE, last.y * y / PER_SIDE));
+        let landmark = regions
+            .largest()
+            .and_then(|(largest, _)| regions.nearest(on_edge, |region| region == largest));
+        let mut tile = LoneTile::new(map, &footing.cells, self.metric());
+        PortalSearch::from(self, map, &mut tile, landmark.map(FieldGoal::from).as_slice())
+    }
+
+    /// Takes the finished searches of the next landmarks.
+    fn take_bearings(&mut self, searches: &[PortalSearch]) {
+        let first = self.survey.placed;
+        self.sectors.par_iter_mut().with_min_len(4096).enumerate().for_each(|(index, sector)| {
+            for (number, portal) in sector.portals.iter_mut().enumerate() {
+                for (bearing, search) in portal.bearings[first..].iter_mut().zip(searches) {
+                    let cost = search.label(Node::new(index, number)).cost;
+                    *bearing = if cost == i64::MAX { f32::INFINITY } else { cost as f32 };
                 }
-                count += 1;
             }
-        }
-        if 2 * unreached.len() > count {
-            Some(unreached[unreached.len() / 2])
-        } else {
-            farthest.map(|(_, node)| node)
-        }
+        });
+        (self.survey.placed, self.survey.search) = (first + searches.len(), None);
     }
 
     /// The portals that stay where they were keep their bearings.
