@@ -1,15 +1,11 @@
 //! The facade: a map, the units on it, and their orders.
 
-mod atlas;
-mod census;
 mod destinations;
 mod editing;
-mod field_cache;
 mod orders;
 mod roster;
 mod routing;
 mod spawning;
-mod traffic;
 mod types;
 
 use glam::Vec2;

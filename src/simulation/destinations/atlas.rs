@@ -1,9 +1,9 @@
 //! The sectors of a large map, for each size of body on it.
 
-use super::types::{FieldMode, Settings};
 use crate::map::Map;
 use crate::nav::field::FieldOptions;
 use crate::nav::sector::{Changes, Sectors};
+use crate::simulation::{FieldMode, Settings};
 
 /// A whole field of this many cells takes about six ticks' share of planning.
 const MOST_CELLS_FOR_WHOLE_FIELDS: usize = 2048 * 2048;
@@ -11,7 +11,7 @@ const MOST_CELLS_FOR_WHOLE_FIELDS: usize = 2048 * 2048;
 const VISITS_PER_TICK: usize = 128;
 
 #[derive(Clone, Debug)]
-pub(super) struct Atlas {
+pub(crate) struct Atlas {
     /// `None` if fields are whole.
     by_size: Option<Vec<Sectors>>,
 }
