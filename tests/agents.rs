@@ -257,3 +257,32 @@ fn under_random_edits_every_unit_ends_at_its_goal_or_stranded_with_no_way_there(
         }
     }
 }
+
+#[test]
+fn a_wide_body_that_walls_leave_with_no_footing_is_moved_clear() {
+    let def = UnitDef { radius: 0.7, ..UnitDef::default() };
+    let mut simulation = Simulation::new(Map::new(40, 20).unwrap(), Settings::default()).unwrap();
+    let unit = simulation.spawn(Vec2::new(20.0, 10.0), &def).unwrap();
+    simulation.send(&[unit], Goal::stop_at(Vec2::new(37.0, 10.0))).unwrap();
+    [8, 11].into_iter().for_each(|y| simulation.fill(wall(10, y, 30, y), Map::WALL).unwrap());
+    let mut run = Run::new(simulation);
+    run.until_arrived(30.0);
+    assert_eq!(run.arrivals.len(), 1);
+
+    let mut narrow = Simulation::new(Map::new(2, 20).unwrap(), Settings::default()).unwrap();
+    assert_eq!(narrow.spawn(Vec2::new(1.0, 10.0), &def), Err(SimulationError::NoRoom(0.7)));
+}
+
+#[test]
+fn a_fast_unit_gets_through_a_gap_that_it_just_fits() {
+    for (seed, navigation, radius) in
+        (0..48).map(|n| (n / 4, ["", BY_PATH][n as usize % 2], [0.5, 0.48][n as usize / 2 % 2]))
+    {
+        let scene = floor([9.0, 7.0], 1.0, &[[0.0, 3.0, 4.0, 4.0], [5.0, 3.0, 9.0, 4.0]])
+            + &crowd(1, [0.0, 0.0, 9.0, 3.0], &[1.5, 5.5], "stop")
+            + navigation
+            + &format!("radius = {radius}\nspeed = 16");
+        println!("seed {seed}, {navigation:?}, {radius}");
+        Run::scene(&scene, seed).until_arrived(5.0);
+    }
+}

@@ -250,7 +250,7 @@ const TWO_ROOMS: &str = "type octile\nheight 3\nwidth 7\nmap\n..@..@.\n..@..@.\n
 
 #[test]
 fn path_answers_one_query_or_a_file_of_them() {
-    let rows = "\u{feff}Version 1.0\r\n\r\n0\tmy maps/a.map\t7\t3\t1\t0\t3\t0\t6\r\n0 a.map 7 3 0 0 6 0 0 \r\n1 a.map 7 3 0 0 1 1 1.41";
+    let rows = "\u{feff}Version 1.0\r\n\r\n0\tmy maps/a.map\t7\t3\t1\t0\t3\t0\t6\r\n0 a.map 7 3 0 0 6 0 0 \r1 a.map 7 3 0 0 1 1 1.41";
     let desk = Desk::with(&[("a.map", TWO_ROOMS), ("a.scen", rows)]);
     for method in ["auto", "sectors", "astar", "astar --heuristic none --seed 3"] {
         let report = desk.json(&format!("path a.map --queries a.scen --method {method}"));
@@ -273,6 +273,7 @@ fn path_answers_one_query_or_a_file_of_them() {
 #[test]
 fn bad_queries_are_refused_with_file_place_and_cause() {
     for (row, expected) in [
+        ("", "a.scen: the file holds no queries"),
         ("0 a.map 7 3 1 0 3 0", "a.scen:2:1: expected 9 columns"),
         (
             "0 a.map 8 3 1 0 3 0 6",

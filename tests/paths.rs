@@ -94,6 +94,21 @@ fn a_pathfinder_tells_a_map_from_its_edited_clone() {
 }
 
 #[test]
+fn a_pathfinder_moves_on_to_a_smaller_map() {
+    for method in [Method::Auto, Method::AStar(PLAIN), Method::Sectors] {
+        let mut finder = Pathfinder::new(PathOptions { method, ..PathOptions::default() });
+        finder
+            .find(&Map::new(100, 100).unwrap(), Cell::new(0, 0), Cell::new(99, 99))
+            .unwrap()
+            .unwrap();
+        assert_eq!(
+            finder.find(&Map::from_rows(".#.").unwrap(), Cell::new(0, 0), Cell::new(2, 0)),
+            Ok(None)
+        );
+    }
+}
+
+#[test]
 fn each_heuristic_is_right_where_dx_equals_dy_and_where_it_does_not() {
     let (map, root) = (Map::from_costs(30, 30, vec![3; 900]).unwrap(), 2_f32.sqrt());
     for (heuristic, on_diagonal, off_it) in [

@@ -104,6 +104,20 @@ fn the_cheapest_of_several_goals_wins_and_the_field_covers_only_the_way_there() 
 }
 
 #[test]
+fn a_costly_spot_in_an_opening_does_not_close_it() {
+    for y in 0..16 {
+        let mut map = Map::new(400, 300).unwrap();
+        map.fill(block(188, 16, 195, 280), Map::WALL);
+        map.fill(block(191, y, 192, y), 255);
+        let mut finder =
+            Pathfinder::new(PathOptions { method: Method::Sectors, ..PathOptions::default() });
+        assert!(
+            finder.find(&map, Cell::new(10, 10), Cell::new(390, 10)).unwrap().unwrap().cost < 382.0
+        );
+    }
+}
+
+#[test]
 fn a_bridge_that_opens_far_from_the_old_way_is_found() {
     let mut map = Map::new(1200, 1200).unwrap();
     map.fill(block(590, 0, 610, 1150), Map::WALL);

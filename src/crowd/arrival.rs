@@ -66,7 +66,9 @@ impl Outcome<'_> {
             let is_comparable = (notices & notice::REROUTED).simd_eq(0) & best_cost.simd_ge(0.0);
             let best_cost = is_comparable.select(best_cost, cost);
             let has_gained = self.gain(simd, packet, cost).simd_lt(best_cost);
-            let is_excused = has_gained | (notices & notice::AWAITING_ROUTE).simd_ne(0);
+            // A new route may lower the cost of a unit that has not stirred.
+            let has_moved = step.length_squared().simd_gt(0.0);
+            let is_excused = has_gained & has_moved | (notices & notice::AWAITING_ROUTE).simd_ne(0);
             let waited = is_excused.select(i32x8::splat(simd, 0), idle.saturating_add(1));
             let idle = is_walking.select(waited, idle);
             has_gained.select(cost, best_cost).store_slice(&mut out.best_cost[lanes.clone()]);

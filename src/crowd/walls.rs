@@ -59,7 +59,21 @@ impl Walls<'_> {
     }
 
     #[inline(never)]
-    fn confine_one(self, position: IVec2, radius: f32, longest: f32, mut step: Vec2) -> Vec2 {
+    fn confine_one(self, position: IVec2, radius: f32, longest: f32, step: Vec2) -> Vec2 {
+        let mut best = self.slide(position, radius, longest, step);
+        // At the mouth of a tight gap, a step may glance off one corner straight into the other,
+        // where a shorter one gets on.
+        for share in [0.25, 0.06] {
+            if best.dot(step) < share * share * step.length_squared() {
+                let shorter = self.slide(position, radius, longest, step * share);
+                best = if shorter.dot(step) > best.dot(step) { shorter } else { best };
+            }
+        }
+        best
+    }
+
+    #[inline(always)]
+    fn slide(self, position: IVec2, radius: f32, longest: f32, mut step: Vec2) -> Vec2 {
         let reach = (radius + longest) as i32 + 1;
         let mut walls = 0;
         self.for_each_near(position, reach, |normal, distance| {

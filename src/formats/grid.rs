@@ -37,7 +37,7 @@ impl Line<'_> {
 }
 
 pub(super) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
-    let all = text.lines().zip(1..).map(|(line, number)| {
+    let all = text.lines().flat_map(|line| line.split('\r')).zip(1..).map(|(line, number)| {
         let indent = line.chars().take_while(|symbol| symbol.is_whitespace()).count();
         Line { number, indent, text: line.trim() }
     });

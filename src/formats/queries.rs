@@ -25,7 +25,12 @@ impl Query {
             (path.as_ref(), |line: &Line| line.text.to_ascii_lowercase().starts_with("version"));
         let text = read_text(path)?;
         let rows = grid::lines(&text).skip_while(is_header);
-        rows.map(|line| read_row(line, map).map_err(|error| error.in_file(path))).collect()
+        match rows.map(|line| read_row(line, map)).collect::<Result<Vec<_>, _>>() {
+            Ok(queries) if queries.is_empty() => {
+                Err(LoadError::new("the file holds no queries").in_file(path))
+            }
+            outcome => outcome.map_err(|error| error.in_file(path)),
+        }
     }
 }
 

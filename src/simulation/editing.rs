@@ -32,14 +32,14 @@ impl Simulation {
         Ok(())
     }
 
-    /// The index of each unit whose body is in a wall near `area`, and the nearest free ground.
+    /// The index of each unit that a wall in `area` has left with no footing, and the nearest free ground.
     fn ways_out_of(&self, area: CellRect) -> Result<Vec<(usize, IVec2)>, SimulationError> {
         let mut moves = Vec::new();
-        for index in self.crowd.members_in(area.grown(Map::MAX_RADIUS_IN_CELLS as i32 + 1)) {
+        for index in self.crowd.members_in(area.grown(Map::MAX_RADIUS_IN_CELLS as i32 + 2)) {
             let body = self.crowd.body(index);
             let (position, radius) =
                 (fixed::to_cells(body.position), body.radius / QUANTA_PER_CELL);
-            if area.grown(radius as i32 + 1).contains(fixed::cell_of(body.position)) {
+            if area.grown((radius + 2.5) as i32).contains(fixed::cell_of(body.position)) {
                 let free = self.free_ground_near(position, radius * self.map.cell_size())?;
                 moves.extend((free != position).then(|| (index, fixed::from_cells(free))));
             }

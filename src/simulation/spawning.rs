@@ -6,7 +6,7 @@ use super::Simulation;
 use super::types::{SimulationError, UnitDef, UnitId, check_range};
 use crate::crowd::Body;
 use crate::crowd::fixed::{self, QUANTA_PER_CELL};
-use crate::map::{Cell, Map, Rect, sight};
+use crate::map::{Cell, CellRect, Map, Rect, sight};
 
 /// In cells. Below these, rounding to quanta would show.
 const LEAST_RADIUS: f32 = 0.01;
@@ -110,11 +110,22 @@ impl Simulation {
         radius: f32,
     ) -> Result<Vec2, SimulationError> {
         let radius_in_cells = radius / self.map.cell_size();
-        if sight::is_clear(self.map.walkable(), point, point, 0.999 * radius_in_cells) {
+        let (footing, own) = (self.map.footing(radius), Cell::containing(point));
+        let is_clear = |to: Vec2, share: f32| {
+            sight::is_clear(self.map.walkable(), point, to, share * radius_in_cells)
+        };
+        // A wide body may fit a gap in which it fits no cell's centre. No route would lead it out.
+        let has_footing = |cell: Cell| footing.cells.get(cell) && is_clear(cell.centre(), 0.5);
+        if is_clear(point, 0.999)
+            && (footing.cells.get(own) || CellRect::from(own).grown(1).cells().any(has_footing))
+        {
             return Ok(point);
         }
-        let nearest = self.map.footing(radius).regions().nearest(Cell::containing(point), |_| true);
-        let centre = nearest.ok_or(SimulationError::NoRoom(radius))?.centre();
+        let centre = footing
+            .regions()
+            .nearest(own, |_| true)
+            .ok_or(SimulationError::NoRoom(radius))?
+            .centre();
         let leeway = (0.5 - radius_in_cells).max(0.0);
         Ok(point.clamp(centre - leeway, centre + leeway))
     }

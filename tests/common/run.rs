@@ -1,6 +1,8 @@
 //! A simulation under the checker's eye.
 
-use throng::{Event, Goal, Map, Scene, Settings, Simulation, Unit, UnitDef, UnitId, Vec2};
+use throng::{
+    Event, Goal, Map, Scene, Settings, Simulation, Unit, UnitDef, UnitId, UnitState, Vec2,
+};
 
 use super::checker::Checker;
 
@@ -78,7 +80,11 @@ impl Run {
     pub fn watch_until_arrived(&mut self, deadline: f32, mut watch: impl FnMut(Unit)) -> f32 {
         while self.simulation.walking() > 0 {
             let left = self.simulation.walking();
-            assert!(self.seconds() < deadline, "{left} still walk after {deadline} s");
+            assert!(
+                self.seconds() < deadline,
+                "{left} still walk after {deadline} s, such as {:?}",
+                self.simulation.units().find(|unit| unit.state == UnitState::Walking)
+            );
             self.step();
             self.simulation.units().for_each(&mut watch);
         }

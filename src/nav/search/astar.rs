@@ -228,7 +228,7 @@ impl Engine {
 
     /// The route, once the search has found one.
     pub fn route(&mut self, map: &Map) -> Option<Route> {
-        let found = self.nodes.get(self.goal).filter(|_| self.status == Status::Found)?;
+        let found = (self.status == Status::Found).then(|| self.nodes.get(self.goal))??;
         let mut corners = std::mem::take(&mut self.corners);
         corners.clear();
         for cell in std::iter::successors(Some(self.goal), |&cell| self.came_from(cell)) {

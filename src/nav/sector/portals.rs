@@ -1,5 +1,7 @@
 //! One sector: the places where routes cross its border, and the costs between them.
 
+use std::ops::Range;
+
 use super::survey::{Bearings, UNKNOWN};
 use crate::map::{Cell, Map};
 use crate::nav::Metric;
@@ -43,17 +45,25 @@ impl Sector {
         let (mut portals, mut first_of_side) = (Vec::with_capacity(MOST_PORTALS), [0; 4]);
         for (side, &(dx, dy)) in (0..4).zip(&AROUND) {
             first_of_side[usize::from(side)] = portals.len() as u8;
-            for (rank, along) in (0..).zip(places_along(tile.crossings(side.into()))) {
-                let offset = |d: i32| if d == 0 { along } else { d.max(0) * (TILE_SIDE - 1) };
-                let cell = origin.offset(offset(dx), offset(dy));
-                let weights = u32::from(map.cost(cell)) + u32::from(map.cost(cell.offset(dx, dy)));
-                portals.push(Portal {
-                    cell,
-                    side,
-                    rank,
-                    crossing: metric.half_steps().straight * weights,
-                    bearings: UNKNOWN,
-                });
+            for (rank, span) in (0..).zip(spans(tile.crossings(side.into()))) {
+                let portal_at = |along: i32| {
+                    let offset = |d: i32| if d == 0 { along } else { d.max(0) * (TILE_SIDE - 1) };
+                    let cell = origin.offset(offset(dx), offset(dy));
+                    let weights =
+                        u32::from(map.cost(cell)) + u32::from(map.cost(cell.offset(dx, dy)));
+                    Portal {
+                        cell,
+                        side,
+                        rank,
+                        crossing: metric.half_steps().straight * weights,
+                        bearings: UNKNOWN,
+                    }
+                };
+                // It stands for its whole span, so it goes on the cheapest crossing nearest the middle.
+                let middle = span.start.midpoint(span.end);
+                let cheapest =
+                    span.min_by_key(|&along| (portal_at(along).crossing, along.abs_diff(middle)));
+                portals.extend(cheapest.map(portal_at));
             }
         }
 
@@ -96,8 +106,8 @@ impl Sector {
     }
 }
 
-/// Where the portals of a side go, given a bit for each place at which it can be crossed.
-fn places_along(crossings: u32) -> impl Iterator<Item = i32> {
+/// The stretches of a side that get a portal each, given a bit for each place at which it can be crossed.
+fn spans(crossings: u32) -> impl Iterator<Item = Range<i32>> {
     let mut left = u64::from(crossings);
     let openings = std::iter::from_fn(move || {
         let first = (left != 0).then(|| left.trailing_zeros())?;
@@ -106,6 +116,7 @@ fn places_along(crossings: u32) -> impl Iterator<Item = i32> {
         Some((first, width, width.div_ceil(SPACING)))
     });
     openings.flat_map(|(first, width, count)| {
-        (0..count).map(move |n| (first + (2 * n + 1) * width / (2 * count)) as i32)
+        let start = move |n: u32| (first + n * width / count) as i32;
+        (0..count).map(move |n| start(n)..start(n + 1))
     })
 }

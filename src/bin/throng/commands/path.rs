@@ -157,18 +157,24 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     } else {
         output::print(format!(
             "{}\nSearching took {search_ms:.3} ms.",
-            description(&map, queries[0], routes[0].as_ref())
+            description(&map, options.radius, queries[0], routes[0].as_ref())
         ))
     }
 }
 
-fn description(map: &Map, (from, to): (Cell, Cell), route: Option<&Route>) -> String {
+fn description(map: &Map, radius: f32, (from, to): (Cell, Cell), route: Option<&Route>) -> String {
     let Some(route) = route else {
-        let wall = [from, to].into_iter().find(|&cell| !map.is_open(cell));
-        return format!(
-            "There is no route from {from} to {to}{}.",
-            wall.map_or(String::new(), |cell| format!(": {cell} is a wall"))
-        );
+        let fits = |cell: Cell| {
+            map.is_line_clear(map.centre_of(cell), map.centre_of(cell), 0.9999 * radius)
+        };
+        let why = match [from, to].into_iter().find(|&cell| !fits(cell)) {
+            Some(cell) if map.is_open(cell) => {
+                format!(": {cell} is too near a wall for that radius")
+            }
+            Some(cell) => format!(": {cell} is a wall"),
+            None => String::new(),
+        };
+        return format!("There is no route from {from} to {to}{why}.");
     };
     let corners: Vec<String> = route.corners.iter().map(Cell::to_string).collect();
     let end = if route.reaches_goal { "" } else { "the nearest place to " };

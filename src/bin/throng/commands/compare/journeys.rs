@@ -41,6 +41,12 @@ impl<'a> Journeys<'a> {
         let options = FieldOptions { radius: unit.radius, ..FieldOptions::default() };
         let field =
             FlowField::build(map, &[goal.into()], &options).map_err(|error| error.to_string())?;
+        if field.reached() == 1 && map.costs().iter().filter(|&&cost| cost != Map::WALL).count() > 1
+        {
+            return Err(format!(
+                "no other cell has a route to the goal {goal}, so there is nothing to compare"
+            ));
+        }
         Ok(Self {
             map,
             settings,

@@ -75,10 +75,12 @@ pub fn case(journeys: &Journeys, is_shared: bool, time: Duration) -> Case {
         let last_loss = (1..=most).rfind(|&units| search.at(units).ms <= curves[2].at(units).ms);
         Some(last_loss.unwrap_or(0) + 1).filter(|&units| units <= most)
     };
-    Case {
-        rows,
-        field_wins_from: BreakEven { astar: wins_from(&curves[0]), auto: wins_from(&curves[1]) },
-    }
+    let [astar, auto] = [&curves[0], &curves[1]].map(wins_from);
+    let is_beyond = |(units, search): (Option<usize>, &Curve)| {
+        units > Some(search.measured().min(curves[2].measured()))
+    };
+    let extrapolated = [astar, auto].into_iter().zip(&curves).any(is_beyond);
+    Case { rows, field_wins_from: BreakEven { astar, auto, extrapolated } }
 }
 
 /// Plans in growing batches. All use the same octile metric, so that their routes are equally long.

@@ -74,6 +74,8 @@ struct Row {
 struct BreakEven {
     astar: Option<usize>,
     auto: Option<usize>,
+    /// One of them is beyond the units that were measured.
+    extrapolated: bool,
 }
 
 #[derive(Serialize)]

@@ -17,9 +17,10 @@ pub fn figure(value: f64) -> String {
 
 impl Display for BreakEven {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let about = if self.extrapolated { "~" } else { "" };
         let against = |units: Option<usize>, search: &str| match units {
             Some(1) => format!("always beats {search}"),
-            Some(units) => format!("beats {search} from {units} units"),
+            Some(units) => format!("beats {search} from {about}{units} units"),
             None => format!("never beats {search}"),
         };
         write!(f, "A field {}, and {}.", against(self.astar, "A*"), against(self.auto, "auto"))
