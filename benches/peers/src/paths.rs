@@ -23,14 +23,23 @@ fn mean_time(queries: &[Query], mut length_of: impl FnMut(&Query) -> Option<f32>
 /// preparation's milliseconds and bytes a cell.
 fn race(map: &Map, [warm_up, queries]: &[Vec<Query>; 2]) -> [f64; 6] {
     let time = |pathfinder: &mut Pathfinder, queries: &[Query]| {
-        mean_time(queries, |query| Some(pathfinder.find(map, query.from, query.to).expect("on the map")?.cost))
+        mean_time(queries, |query| {
+            Some(pathfinder.find(map, query.from, query.to).expect("on the map")?.cost)
+        })
     };
-    let ours = |pathfinder: &mut Pathfinder| [warm_up, queries].map(|queries| time(pathfinder, queries))[1];
+    let ours = |pathfinder: &mut Pathfinder| {
+        [warm_up, queries].map(|queries| time(pathfinder, queries))[1]
+    };
     let grid = Grid::new(map);
     let theirs = |query: &Query| {
         let (start, goal) = (grid.number(query.from), grid.number(query.to));
         let estimate = |&cell: &u32| grid.octile_distance(cell, query.to);
-        let found = pathfinding::prelude::astar(&start, |&cell| grid.neighbours(cell), estimate, |&cell| cell == goal);
+        let found = pathfinding::prelude::astar(
+            &start,
+            |&cell| grid.neighbours(cell),
+            estimate,
+            |&cell| cell == goal,
+        );
         Some(found?.1 as f32 / STRAIGHT as f32)
     };
     let theirs = [warm_up, queries].map(|queries| mean_time(queries, theirs))[1];
@@ -61,7 +70,8 @@ pub fn against_peers(folder: &Path) {
         let map = load_map(folder, name);
         let all = or_exit(Query::load_all(folder.join(format!("{name}.map.scen")), &map));
         // Other queries come first, so that neither side is timed on asking the system for memory.
-        let queries = [1, 0].map(|next| (0..QUERIES).map(|n| all[n * all.len() / QUERIES + next]).collect());
+        let queries =
+            [1, 0].map(|next| (0..QUERIES).map(|n| all[n * all.len() / QUERIES + next]).collect());
         row(name, on_threads(1, || race(&map, &queries)))
     });
     let means = std::array::from_fn(|column| geometric_mean(rows.map(|row| row[column])));
