@@ -6,7 +6,7 @@ use super::Simulation;
 use super::types::{SimulationError, UnitDef, UnitId, check_range};
 use crate::crowd::Body;
 use crate::crowd::fixed::{self, QUANTA_PER_CELL};
-use crate::map::{Cell, CellRect, Map, Rect, sight};
+use crate::map::{Cell, CellRect, Rect, sight};
 
 /// In cells. Below these, rounding to quanta would show.
 const LEAST_RADIUS: f32 = 0.01;
@@ -70,8 +70,8 @@ impl Simulation {
     }
 
     pub(crate) fn check_radius(&self, radius: f32) -> Result<(), SimulationError> {
-        let cell = self.map.cell_size();
-        check_range("radius", radius, LEAST_RADIUS * cell, Map::MAX_RADIUS_IN_CELLS * cell)
+        let least = LEAST_RADIUS * self.map.cell_size();
+        check_range("radius", radius, least, self.map.largest_radius())
     }
 
     pub(crate) fn check_speed(&self, speed: f32) -> Result<(), SimulationError> {

@@ -16,7 +16,6 @@ use crate::nav::Metric;
 use crate::nav::metric::AROUND;
 use crate::simd::set_bits;
 
-/// A diagonal jump gives way after this many steps, in case the goal lies elsewhere.
 /// What a search runs on. It must be the same from the search's beginning to its end.
 #[derive(Clone, Copy)]
 pub(crate) struct Setting<'a> {

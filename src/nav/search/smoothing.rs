@@ -66,7 +66,7 @@ impl Smoother {
 }
 
 /// A large number of steps, up to `limit`, that passes `test`, or 0. If the limit itself fails, it
-/// doubles and then halves, so that short lines take little time on a long route.
+/// grows fourfold and then halves, so that short lines take little time on a long route.
 pub(crate) fn most_steps(limit: usize, test: impl Fn(usize) -> bool) -> usize {
     if limit == 0 || test(limit) {
         return limit;

@@ -127,7 +127,7 @@ impl Sectors {
     ) -> Result<FlowField, FieldError> {
         self.options.check(map, goals)?;
         self.update(map);
-        let (field, work) = self.field_along(map, &self.options, goals, starts, 40);
+        let (field, work) = self.field_along(map, &self.options, goals, starts, MARGIN_AT_ENDS);
         self.place_landmarks(map, work);
         Ok(field)
     }

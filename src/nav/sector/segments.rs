@@ -55,7 +55,7 @@ pub(crate) struct Segments {
     on_ways: BitGrid,
     /// The nearest to the goal that any start has had.
     best_vista: Option<Vista>,
-    /// The highest cost of any unit at that census.
+    /// The highest cost of any unit at the last census.
     highest_cost: f32,
     starts: BTreeMap<Cell, Vec<Start>>,
     /// By sector, a bit for the cell of each unit that has no start yet.
