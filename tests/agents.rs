@@ -228,7 +228,7 @@ fn under_random_edits_every_unit_ends_at_its_goal_or_stranded_with_no_way_there(
             };
             let goal = Goal::leave_at(map.centre_of(random_cell(&map, &mut rng)));
             simulation.send(&[unit], if n % 2 == 0 { goal } else { goal.by_path() }).unwrap();
-            goals.push((unit, map.cell_at(goal.area.min)));
+            goals.push((unit, map.cell_at(goal.areas[0].min)));
         }
         for _ in 0..10 {
             (0..rng.random_range(0..12)).for_each(|_| simulation.step());

@@ -9,7 +9,7 @@ use common::{on_threads, random_cell, random_map};
 use rand::RngExt;
 use throng::*;
 
-const RUNNER: UnitDef = UnitDef { radius: 0.3, speed: 5.0, user_data: 0 };
+const RUNNER: UnitDef = UnitDef { radius: 0.3, speed: 5.0, ..UnitDef::PEDESTRIAN };
 
 fn block(x0: i32, y0: i32, x1: i32, y1: i32) -> CellRect {
     CellRect::new(Cell::new(x0, y0), Cell::new(x1, y1))
@@ -191,7 +191,7 @@ fn units_that_are_thrown_off_the_way_or_spawned_elsewhere_carry_on() {
     let mut simulation = simulation(&Map::new(1200, 1200).unwrap(), FieldMode::Segmented);
     let goal = Goal::leave_at(Vec2::new(1150.0, 20.0));
     let first = simulation.spawn(Vec2::new(50.0, 20.0), &RUNNER).unwrap();
-    simulation.send(&[first], goal).unwrap();
+    simulation.send(&[first], goal.clone()).unwrap();
     (0..40).for_each(|_| simulation.step());
     // The first lands, and the second starts, where four sectors meet, far outside the field.
     simulation.fill(block(0, 0, 700, 319), Map::WALL).unwrap();
@@ -231,7 +231,11 @@ fn under_random_edits_every_unit_ends_at_its_goal_or_stranded_with_no_way_there(
         let (map, mut rng) = random_map(seed, 420);
         let mut simulation = simulation(&map, FieldMode::Segmented);
         let goal = random_cell(&map, &mut rng);
-        let def = UnitDef { radius: [0.3, 0.3, 1.1][seed as usize % 3], speed: 12.0, user_data: 0 };
+        let def = UnitDef {
+            radius: [0.3, 0.3, 1.1][seed as usize % 3],
+            speed: 12.0,
+            ..UnitDef::PEDESTRIAN
+        };
         for n in 0..5 {
             let Ok(unit) = simulation.spawn(map.centre_of(random_cell(&map, &mut rng)), &def)
             else {

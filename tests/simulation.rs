@@ -115,7 +115,7 @@ fn a_goal_on_a_wall_or_in_a_corner_can_be_reached_by_any_body() {
                 simulation.send_all(goal).unwrap();
                 let mut run = Run::new(simulation);
                 run.until_arrived(9.0);
-                let distance = run.arrivals[0].1.position.distance(goal.area.min);
+                let distance = run.arrivals[0].1.position.distance(goal.areas[0].min);
                 assert!(
                     distance < 1.5 * radius + 0.8,
                     "radius {radius} is {distance} from {goal:?}"

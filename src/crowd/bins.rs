@@ -31,6 +31,8 @@ pub(super) struct Bins {
     strip_bits: u32,
     /// How many bins to each side a neighbour can be.
     reach: i32,
+    /// The map's size in quanta.
+    world: IVec2,
 }
 
 impl Bins {
@@ -43,7 +45,7 @@ impl Bins {
             let reach = (sight as i32 >> bin_bits) + 1;
             let bins = (world.x >> bin_bits) + 2 * reach + 2;
             let strip_bits = (bins as u32).next_power_of_two().ilog2();
-            Self { strips_per_quantum: 1.0 / height, bin_bits, strip_bits, reach }
+            Self { strips_per_quantum: 1.0 / height, bin_bits, strip_bits, reach, world }
         };
         let finest = ((sight / BINS_PER_SIGHT) as u32).max(1).ilog2();
         let fits = |bins: &Self| u64::from(strips) << bins.strip_bits < 1 << 31;
@@ -56,6 +58,15 @@ impl Bins {
         (strip.to_int::<i32x8<S>>() << self.strip_bits) + (position.x >> self.bin_bits)
     }
 
+    /// The keys of the bins under a rectangle, strip by strip.
+    pub fn key_runs(self, min: IVec2, max: IVec2) -> impl Iterator<Item = Range<i32>> {
+        let [min, max] = [min, max].map(|corner| corner.clamp(IVec2::ZERO, self.world));
+        let [top, bottom] = [min.y, max.y].map(|y| (y as f32 * self.strips_per_quantum) as i32);
+        (top..=bottom).map(move |strip| self.first_key_of(strip)).map(move |first| {
+            first + (min.x >> self.bin_bits)..first + (max.x >> self.bin_bits) + 1
+        })
+    }
+
     #[inline(always)]
     pub fn strip_of(self, key: i32) -> i32 {
         key >> self.strip_bits
@@ -65,9 +76,6 @@ impl Bins {
         strip << self.strip_bits
     }
 }
-
-/// The indices at which a packet meets all of its neighbours, each once and in order.
-pub(super) type Neighbourhood = [Range<u32>; 4];
 
 /// Walks along the strips above, at and below a run of packets.
 pub(super) struct Sweep<'a> {
@@ -96,9 +104,9 @@ impl<'a> Sweep<'a> {
         [before - strip, after - strip, before, after, before + strip, after + strip]
     }
 
-    /// Packets must be asked for in order.
+    /// The indices at which a packet meets its neighbours. Packets must be asked for in order.
     #[inline(always)]
-    pub fn neighbours<S: Simd>(&mut self, simd: S, packet: usize) -> Neighbourhood {
+    pub fn neighbours<S: Simd>(&mut self, simd: S, packet: usize) -> [Range<u32>; 4] {
         let own = ints(simd, self.keys, packet).min(self.keys[self.end - 1]);
         let margins = Self::margins(self.bins);
         for strip in 0..3 {

@@ -3,6 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use fearless_simd::{f32x8, i32x8, prelude::*};
+use glam::IVec2;
 use rayon::prelude::*;
 use rayon::slice::ChunksMut;
 
@@ -14,8 +15,15 @@ use crate::simd::LANES;
 pub(super) const FIRST: usize = LANES;
 /// Units in one piece of parallel work.
 pub(super) const CHUNK: usize = 1024;
+pub(super) const PACKETS: usize = CHUNK / LANES;
 /// A smaller crowd is stepped faster by the calling thread alone.
 pub(super) const FEWEST_UNITS_TO_SHARE: usize = 3 * CHUNK;
+
+/// The number of the packet that holds a unit.
+#[inline(always)]
+pub(super) fn packet_of(index: usize) -> usize {
+    (index - FIRST) / LANES
+}
 
 /// Indexed from [`FIRST`].
 #[derive(Clone, Debug)]
@@ -34,7 +42,7 @@ impl<T: Copy + Send + Sync> Column<T> {
         let len = count.next_multiple_of(LANES) + 2 * LANES;
         if len > self.values.capacity() {
             // Doubling would waste up to half of a large crowd's memory.
-            self.values.reserve_exact(len + len / 16 - self.values.len());
+            self.values.reserve_exact(len + len / 64 - self.values.len());
         }
         self.values[..FIRST].fill(self.filler);
         self.values.truncate(FIRST + count);
@@ -51,16 +59,69 @@ impl<T: Copy + Send + Sync> Column<T> {
     pub fn gather(&mut self, source: &[T], order: &[u32]) {
         self.resize(order.len());
         for_each_chunk((self.chunks(), order.par_chunks(CHUNK)), move |_, (sorted, order)| {
-            for (sorted, &index) in sorted.iter_mut().zip(order) {
-                *sorted = source[index as usize];
-            }
+            gather(source, order, sorted);
         });
     }
 
-    /// Puts the unit at `order[i]` in the `i`th place. The old values end up in `spare`.
-    pub fn permute(&mut self, order: &[u32], spare: &mut Self) {
-        std::mem::swap(&mut self.values, &mut spare.values);
-        self.gather(spare, order);
+    /// Puts the unit at `order[i]` in the `i`th place. `spare` is overwritten.
+    pub fn permute(
+        &mut self,
+        Permutation { order, is_unmoved, moves_most }: Permutation,
+        spare: &mut Self,
+    ) {
+        if moves_most {
+            std::mem::swap(&mut self.values, &mut spare.values);
+            return self.gather(spare, order);
+        }
+        spare.resize(order.len());
+        let source = &*self.values;
+        for_each_chunk(
+            (spare.chunks(), order.par_chunks(CHUNK), is_unmoved),
+            |_, (sorted, order, &is_unmoved)| {
+                if !is_unmoved {
+                    gather(source, order, sorted)
+                }
+            },
+        );
+        self.resize(order.len());
+        for_each_chunk(
+            (self.chunks(), order.par_chunks(CHUNK), is_unmoved),
+            |first, (own, order, &is_unmoved)| {
+                if !is_unmoved {
+                    own[..order.len()].copy_from_slice(&spare[first..][..order.len()])
+                }
+            },
+        );
+    }
+}
+
+/// A new order of the units. Chunks of sleepers mostly stay as they are, and are then left alone.
+#[derive(Clone, Copy)]
+pub(super) struct Permutation<'a> {
+    pub order: &'a [u32],
+    is_unmoved: &'a [bool],
+    moves_most: bool,
+}
+
+impl<'a> Permutation<'a> {
+    pub fn new(order: &'a [u32], is_unmoved: &'a mut Vec<bool>) -> Self {
+        is_unmoved.resize(order.len().div_ceil(CHUNK), false);
+        for_each_chunk(
+            (order.par_chunks(CHUNK), &mut *is_unmoved),
+            |first, (order, is_unmoved)| {
+                *is_unmoved = (first as u32..).zip(order).all(|(place, &index)| place == index);
+            },
+        );
+        let moves_most =
+            2 * is_unmoved.iter().filter(|&&is_unmoved| is_unmoved).count() <= is_unmoved.len();
+        Self { order, is_unmoved, moves_most }
+    }
+}
+
+#[inline(always)]
+fn gather<T: Copy>(source: &[T], order: &[u32], sorted: &mut [T]) {
+    for (sorted, &index) in sorted.iter_mut().zip(order) {
+        *sorted = source[index as usize];
     }
 }
 
@@ -119,6 +180,11 @@ impl Xy<&mut [f32]> {
 }
 
 impl<C: Deref<Target = [i32]>> Xy<C> {
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> IVec2 {
+        IVec2::new(self.x[index], self.y[index])
+    }
+
     #[inline(always)]
     pub fn points<S: Simd>(&self, simd: S, at: usize) -> Xy<i32x8<S>> {
         Xy { x: ints(simd, &self.x, at), y: ints(simd, &self.y, at) }

@@ -4,12 +4,13 @@
 //! promises nothing in a crush. So each unit last shortens its step until it closes at most half of
 //! the gap to any neighbour's hard core. The neighbour does the same, and the cores never meet.
 
-use fearless_simd::{f32x8, i32x8, i32x16, mask32x8, prelude::*};
+use fearless_simd::{f32x8, i32x8, mask32x8, prelude::*};
 
-use super::bins::Neighbourhood;
 use super::column::{Xy, floats, ints};
+use super::contact_list::ContactList;
 use super::gait::TOP_SPEED;
-use super::units::{LAST_RANK, notice};
+use super::rank::{FIRST_RANK, LAST_RANK};
+use super::units::notice;
 use super::walls::Walls;
 use crate::nav::lanes::{Vec2x8, only};
 use crate::simd::LANES;
@@ -40,65 +41,6 @@ const FRICTION: f32 = 0.004;
 /// Quanta that cover the rounding of a step to whole quanta.
 const ROUNDING: f32 = 2.0;
 
-/// For each packet of a chunk, the indices at which one of its units may touch another.
-#[derive(Clone, Debug, Default)]
-pub(super) struct ContactList {
-    others: Vec<i32>,
-    /// Where each packet's entries start, and where the last one's end.
-    starts: Vec<u32>,
-}
-
-impl ContactList {
-    pub fn clear(&mut self) {
-        self.starts.clear();
-        self.starts.push(0);
-    }
-
-    /// Lists all of the next packet's neighbours, for the caller to narrow down.
-    #[inline(always)]
-    pub fn open<S: Simd>(&mut self, simd: S, ranges: &Neighbourhood) -> &mut [i32] {
-        // Writing this many, needed or not, makes most ranges one step with no branch to miss.
-        const AT_ONCE: usize = 16;
-        let start = self.end();
-        let needed = start + ranges.iter().map(ExactSizeIterator::len).sum::<usize>() + AT_ONCE;
-        if self.others.len() < needed {
-            self.others.reserve_exact(needed * 5 / 4 - self.others.len());
-            self.others.resize(needed * 5 / 4, 0);
-        }
-        let counting = i32x16::from_fn(simd, |lane| lane as i32);
-        let mut end = start;
-        for range in ranges {
-            let mut done = 0;
-            loop {
-                let indices = counting + (range.start as i32 + done as i32);
-                indices.store_slice(&mut self.others[end + done..][..AT_ONCE]);
-                done += AT_ONCE;
-                if done >= range.len() {
-                    break;
-                }
-            }
-            end += range.len();
-        }
-        &mut self.others[start..end]
-    }
-
-    /// Keeps the first entries of the open packet.
-    #[inline(always)]
-    pub fn close(&mut self, kept: usize) {
-        self.starts.push((self.end() + kept) as u32);
-    }
-
-    #[inline(always)]
-    fn end(&self) -> usize {
-        self.starts[self.starts.len() - 1] as usize
-    }
-
-    #[inline(always)]
-    fn of_packet(&self, packet: usize) -> &[i32] {
-        &self.others[self.starts[packet] as usize..self.starts[packet + 1] as usize]
-    }
-}
-
 /// What resolving contacts reads.
 pub(super) struct Bodies<'a> {
     pub walls: Walls<'a>,
@@ -108,6 +50,9 @@ pub(super) struct Bodies<'a> {
     pub radius: &'a [f32],
     pub rank: &'a [i32],
     pub speed: &'a [f32],
+    pub wait: &'a [i32],
+    /// From this wait on, a unit asks those that it touches for theirs.
+    pub long_wait: i32,
 }
 
 /// Each unit of a packet and one other, at the start of the tick.
@@ -128,15 +73,16 @@ impl Bodies<'_> {
         &self,
         simd: S,
         first: usize,
-        list: &ContactList,
+        (list, is_awake): (&ContactList, &[bool]),
         mut out: Xy<&mut [f32]>,
         notices: &mut [i32],
     ) {
         // The fences of most packets fit here. The others are worked out again for each use.
         let mut kept = [Fence { normal: Vec2x8::zero(simd), room: f32x8::splat(simd, 0.0) }; 48];
-        for offset in (0..out.x.len()).step_by(LANES) {
+        let awake = (0..out.x.len()).step_by(LANES).filter(|offset| is_awake[offset / LANES]);
+        for (number, offset) in awake.enumerate() {
             let packet = first + offset;
-            let all_others = list.of_packet(offset / LANES);
+            let all_others = list.of_packet(number);
             let mut push = Vec2x8::zero(simd);
             let (heading, mut is_pressed) =
                 (self.heading.load(simd, packet), mask32x8::splat(simd, false));
@@ -160,17 +106,19 @@ impl Bodies<'_> {
 
             let safe = self.confine(packet, step).trunc();
             let is_safe = fences.allow(safe);
-            if is_safe.all_true() {
-                out.store(offset, safe);
+            let is_free = ints(simd, self.rank, packet).simd_ne(FIRST_RANK);
+            let step = if is_safe.all_true() {
+                safe
             } else {
                 let mended = fences.stop_short(self.confine(packet, fences.slide_along(step)));
-                out.store(offset, safe.or(is_safe, mended));
-            }
+                safe.or(is_safe, mended)
+            };
+            out.store(offset, step.or(is_free, Vec2x8::zero(simd)));
 
             let noticed = ints(simd, notices, offset);
-            if (noticed & notice::NEAR_GATHERING).simd_ne(0).any_true() {
-                let beside = self.is_beside_resting(simd, packet, all_others).to_vector();
-                (noticed | beside & notice::BESIDE_RESTING)
+            let has_waited = ints(simd, self.wait, packet).simd_ge(self.long_wait);
+            if ((noticed & notice::NEAR_GATHERING).simd_ne(0) | has_waited).any_true() {
+                (noticed | self.look_round(simd, packet, all_others))
                     .store_slice(&mut notices[offset..offset + LANES]);
             }
         }
@@ -199,20 +147,25 @@ impl Bodies<'_> {
         step
     }
 
+    /// What each unit of a packet notices of those beside it.
     #[inline(always)]
-    fn is_beside_resting<S: Simd>(
-        &self,
-        simd: S,
-        packet: usize,
-        all_others: &[i32],
-    ) -> mask32x8<S> {
-        let mut is_beside = mask32x8::splat(simd, false);
+    fn look_round<S: Simd>(&self, simd: S, packet: usize, all_others: &[i32]) -> i32x8<S> {
+        let (mut is_beside_resting, mut wait) =
+            (mask32x8::splat(simd, false), ints(simd, self.wait, packet));
+        let (position, radius) =
+            (self.position.points(simd, packet), floats(simd, self.radius, packet));
         for others in all_others.iter().map(|&others| others as usize) {
-            let meeting = self.meet(simd, packet, others);
-            is_beside |= ints(simd, self.rank, others).simd_eq(LAST_RANK)
-                & meeting.distance.simd_lt(meeting.radii * BESIDE);
+            let near = (radius + floats(simd, self.radius, others)) * BESIDE;
+            let is_beside =
+                self.position.seen_from(position, others).length_squared().simd_lt(near * near);
+            let rank = ints(simd, self.rank, others);
+            let rests = rank.simd_eq(LAST_RANK) | rank.simd_eq(FIRST_RANK);
+            is_beside_resting |= is_beside & rests;
+            wait = (is_beside & !rests).select(wait.min(ints(simd, self.wait, others)), wait);
         }
-        is_beside
+        is_beside_resting.to_vector() & notice::BESIDE_RESTING
+            | notice::HEARD_WAIT
+            | wait << notice::WAIT_SHIFT
     }
 
     #[inline(always)]

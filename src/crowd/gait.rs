@@ -1,19 +1,26 @@
-//! The distances and rates that follow from a unit's radius and speed.
+//! The distances and rates that follow from a unit's radius, speed and manner.
 
 use fearless_simd::{f32x8, prelude::*};
 
-/// Seconds that a unit keeps between itself and the one ahead.
-const TIME_GAP: f32 = 0.65;
-/// That gap is at most this many radii, so that a fast unit need not look farther than a slow one.
-const WIDEST_GAP: f32 = 5.0;
+use super::column::{floats, ints};
+use super::manner::{self, Manners};
+use super::units::Body;
+
+/// A unit keeps its time gap as if it made at most this many radii a second, so that a fast one
+/// need not look farther than a slow one.
+const FASTEST_FOR_GAP: f32 = 7.7;
 /// The gap that a standing queue keeps, in radii.
 pub(super) const STANDING_GAP: f32 = 0.15;
-/// Seconds in which a unit makes most of a change in velocity.
-const RESPONSE_TIME: f32 = 0.3;
-/// A fast unit responds sooner: within this many radii of its way.
-const RESPONSE_DISTANCE: f32 = 3.3;
+/// Seconds in which a unit's default acceleration would bring it to its speed.
+const STARTING_TIME: f32 = 0.6;
+/// A fast unit gets there sooner: in the time that it takes for this many radii.
+const STARTING_DISTANCE: f32 = 6.6;
+/// Acceleration is full until the change that is wished falls below this share of the speed.
+pub(super) const FULL_EFFORT: f32 = 0.5;
 /// Seconds between two looks ahead: about a person's reaction time.
 const LOOK_EVERY: f32 = 0.2;
+/// However short its time gap, a unit sees this many radii ahead if it moves fast enough to need it.
+const LEAST_SIGHT: f32 = 3.5;
 /// No push makes a unit move faster than this many times its speed.
 pub(super) const TOP_SPEED: f32 = 1.3;
 
@@ -21,6 +28,15 @@ pub(super) const TOP_SPEED: f32 = 1.3;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Gait {
     pub tick: f32,
+}
+
+/// How a unit walks, apart from its size and speed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Habits {
+    /// The seconds in which its acceleration would bring it to its speed, if not the default.
+    pub starting_time: Option<f32>,
+    pub time_gap: f32,
+    pub priority: u8,
 }
 
 impl Gait {
@@ -33,22 +49,71 @@ impl Gait {
         (self.ticks(LOOK_EVERY).round() as u32).max(1)
     }
 
+    pub fn bars(self, seconds: f32) -> i32 {
+        (self.ticks(seconds) / self.bar() as f32).ceil() as i32
+    }
+
+    pub fn manner(self, body: Body, habits: Habits) -> i32 {
+        let radii_a_tick = body.speed / body.radius;
+        let gap = (radii_a_tick / self.tick).min(FASTEST_FOR_GAP) * habits.time_gap;
+        let starting_ticks = habits.starting_time.map_or_else(
+            || self.ticks(STARTING_TIME).min(STARTING_DISTANCE / radii_a_tick),
+            |seconds| self.ticks(seconds),
+        );
+        manner::pack(gap, 1.0 / (FULL_EFFORT * starting_ticks), habits.priority)
+    }
+}
+
+/// The columns that do not change while a unit walks.
+#[derive(Clone, Copy)]
+pub(super) struct Builds<'a> {
+    pub radius: &'a [f32],
+    pub speed: &'a [f32],
+    pub manner: &'a [i32],
+}
+
+/// Those of eight units.
+#[derive(Clone, Copy)]
+pub(super) struct Build<S: Simd> {
+    pub radius: f32x8<S>,
+    pub speed: f32x8<S>,
+    pub manner: Manners<S>,
+}
+
+impl Builds<'_> {
+    #[inline(always)]
+    pub fn load<S: Simd>(self, simd: S, at: usize) -> Build<S> {
+        Build {
+            radius: floats(simd, self.radius, at),
+            speed: floats(simd, self.speed, at),
+            manner: Manners(ints(simd, self.manner, at)),
+        }
+    }
+}
+
+impl<S: Simd> Build<S> {
     /// The gap to the unit ahead at which a unit walks at full speed.
     #[inline(always)]
-    pub fn free_gap<S: Simd>(self, radius: f32x8<S>, speed: f32x8<S>) -> f32x8<S> {
-        let gap = (speed * self.ticks(TIME_GAP)).min(radius * WIDEST_GAP);
-        gap.max(speed + radius * STANDING_GAP)
+    pub fn free_gap(self) -> f32x8<S> {
+        (self.radius * self.manner.gap()).max(self.speed + self.radius * STANDING_GAP)
     }
 
     /// The gap within which a unit may touch another during this tick.
     #[inline(always)]
-    pub fn contact_gap<S: Simd>(self, radius: f32x8<S>, speed: f32x8<S>) -> f32x8<S> {
-        (speed * (2.0 * TOP_SPEED)).max(radius * (2.0 * STANDING_GAP))
+    pub fn contact_gap(self) -> f32x8<S> {
+        (self.speed * (2.0 * TOP_SPEED)).max(self.radius * (2.0 * STANDING_GAP))
     }
 
-    /// The share of the change to its wished velocity that a unit makes in one tick.
+    /// The farthest from its centre that a unit heeds the centre of another of its size.
     #[inline(always)]
-    pub fn agility<S: Simd>(self, radius: f32x8<S>, speed: f32x8<S>) -> f32x8<S> {
-        (speed / (radius * RESPONSE_DISTANCE).max(1.0)).max(self.tick / RESPONSE_TIME).min(1.0)
+    pub fn sight(self, gait: Gait) -> f32x8<S> {
+        let least = self.closing_in(gait.bar()).min(self.radius * LEAST_SIGHT);
+        self.radius * 2.0 + self.free_gap().max(self.contact_gap()).max(least)
+    }
+
+    /// The most by which two such units can come nearer to each other.
+    #[inline(always)]
+    pub fn closing_in(self, ticks: u32) -> f32x8<S> {
+        self.speed * (2.0 * TOP_SPEED * ticks as f32)
     }
 }

@@ -5,21 +5,32 @@ use std::ops::Range;
 use fearless_simd::{dispatch, prelude::*};
 use glam::{IVec2, Vec2};
 
-use super::column::{FIRST, floats, ints};
-use super::units::{RESTING, Units};
-use super::{Body, BoundMember, Crowd, RouteNews, fixed};
+use super::BLOCKED_AFTER;
+use super::column::{FIRST, floats, ints, packet_of};
+use super::manner::HOLDING;
+use super::progress::UNKNOWN_COST;
+use super::units::{ROUSED, Units};
+use super::{Body, BoundMember, Crowd, Habits, RouteNews, fixed};
 use crate::map::CellRect;
 use crate::simd::{LANES, set_bits};
 
 impl Crowd {
     /// Adds resting units, each with its slot, and returns their indices.
-    pub fn add(&mut self, bodies: impl ExactSizeIterator<Item = (u32, Body)>) -> Range<usize> {
-        let first = self.units.extend(bodies);
-        let Units { radius, speed, count, .. } = &self.units;
-        dispatch!(self.simd, simd => for packet in (first..FIRST + count).step_by(LANES) {
-            self.extremes.include(self.gait, floats(simd, radius, packet), floats(simd, speed, packet));
+    pub fn add(
+        &mut self,
+        bodies: impl ExactSizeIterator<Item = (u32, Body, Habits)>,
+    ) -> Range<usize> {
+        let first = self.units.extend(
+            bodies.map(|(slot, body, habits)| (slot, body, self.gait.manner(body, habits))),
+        );
+        self.count_sights_from(first);
+        first..FIRST + self.units.count
+    }
+
+    pub(super) fn count_sights_from(&mut self, first: usize) {
+        dispatch!(self.simd, simd => for packet in (first..FIRST + self.units.count).step_by(LANES) {
+            self.sights.include(self.gait, self.units.builds().load(simd, packet));
         });
-        first..FIRST + count
     }
 
     /// Every unit's index and slot.
@@ -34,9 +45,9 @@ impl Crowd {
         self.members().filter_map(|(index, _)| {
             Some(BoundMember {
                 destination: self.destination(index)?,
-                cell: fixed::cell_of(self.units.position_of(index)),
+                cell: fixed::cell_of(self.units.position.get(index)),
                 step: speed[index] / fixed::QUANTA_PER_CELL,
-                best_cost: if idle[index] == RESTING { 0.0 } else { best_cost[index] },
+                best_cost: if idle[index] < 0 { 0.0 } else { best_cost[index] },
                 is_getting_on: idle[index] <= 4 && best_cost[index].is_finite(),
             })
         })
@@ -61,7 +72,7 @@ impl Crowd {
     pub fn body(&self, index: usize) -> Body {
         let units = &self.units;
         Body {
-            position: units.position_of(index),
+            position: units.position.get(index),
             radius: units.radius[index],
             speed: units.speed[index],
         }
@@ -78,12 +89,44 @@ impl Crowd {
 
     pub fn send(&mut self, index: usize, destination: usize) {
         self.units.destination[index] = destination as i32;
-        (self.units.idle[index], self.units.best_cost[index]) = (0, f32::INFINITY);
+        (self.units.idle[index], self.units.wait[index]) = (0, 0);
+        self.units.best_cost[index] = f32::INFINITY;
+        self.units.manner[index] &= !HOLDING;
+        self.forget_progress(index);
+        self.rouse(index);
     }
 
     /// The unit's costs to its goal no longer compare with earlier ones.
     pub fn forget_progress(&mut self, index: usize) {
-        self.units.best_cost[index] = -1.0;
+        self.units.cost[index] = UNKNOWN_COST;
+    }
+
+    /// Takes away a unit's destination. It must be resting.
+    pub fn dismiss(&mut self, index: usize, holds_ground: bool) {
+        self.units.destination[index] = -1;
+        self.units.manner[index] =
+            self.units.manner[index] & !HOLDING | if holds_ground { HOLDING } else { 0 };
+        self.rouse(index);
+    }
+
+    pub fn is_holding(&self, index: usize) -> bool {
+        self.units.manner[index] & HOLDING != 0
+    }
+
+    pub fn is_walking(&self, index: usize) -> bool {
+        self.units.idle[index] >= 0
+    }
+
+    pub fn is_blocked(&self, index: usize) -> bool {
+        self.is_walking(index) && self.units.wait[index] >= self.gait.bars(BLOCKED_AFTER)
+    }
+
+    /// Makes sure that the next tick does not skip the unit.
+    fn rouse(&mut self, index: usize) {
+        if !self.is_walking(index) {
+            self.units.idle[index] = ROUSED;
+        }
+        self.sleep.stirs.get_mut(packet_of(index)).into_iter().for_each(|stirs| *stirs = true);
     }
 
     /// What has happened in this tick to those who have routes of their own, by slot.
@@ -100,21 +143,29 @@ impl Crowd {
         (at.x[index], at.y[index]) = position.into();
         (velocity.x[index], velocity.y[index]) = (0.0, 0.0);
         self.is_shuffled = true;
+        self.rouse(index);
     }
 
     /// Brings a unit to rest, and says whether it was walking.
     pub fn rest(&mut self, index: usize) -> bool {
-        std::mem::replace(&mut self.units.idle[index], RESTING) != RESTING
+        std::mem::replace(&mut self.units.idle[index], ROUSED) >= 0
     }
 
     pub fn remove(&mut self, index: usize) {
         self.units.vacate(index);
+        (self.departures, self.has_stirred) = (self.departures + 1, true);
     }
 
-    /// The seconds for which no walking unit has come nearer to its goal.
-    pub fn seconds_without_progress(&self) -> f32 {
-        let least = self.tallies.iter().map(|tally| tally.least_idle).min();
-        least.filter(|&ticks| ticks != RESTING as u32).unwrap_or(0) as f32 * self.gait.tick
+    /// The indices of those who became blocked in this tick.
+    pub fn newly_blocked(&self) -> impl Iterator<Item = usize> {
+        self.tallies.iter().flat_map(|tally| &tally.newly_blocked).map(|&index| index as usize)
+    }
+
+    /// For each walker, the seconds since it or anyone in touch with it gained ground.
+    pub fn waits(&self) -> impl Iterator<Item = f32> {
+        let bar = self.gait.bar() as f32 * self.gait.tick;
+        let walkers = self.units.wait.iter().zip(&*self.units.idle).filter(|&(_, &idle)| idle >= 0);
+        walkers.map(move |(&wait, _)| wait as f32 * bar)
     }
 
     /// Whether some unit has been stuck for a moment.
@@ -137,7 +188,7 @@ impl Crowd {
         dispatch!(self.simd, simd => for packet in (FIRST..FIRST + units.count).step_by(LANES) {
             let (heading, speed) = (scratch.heading.load(simd, packet), floats(simd, &units.speed, packet));
             let made = units.velocity.load(simd, packet).dot(heading) / speed.max(1.0);
-            let is_resting = ints(simd, &units.idle, packet).simd_eq(RESTING);
+            let is_resting = ints(simd, &units.idle, packet).simd_lt(0);
             let lost = (heading.length_squared() - made).min(1.0);
             let delay = is_resting.select(resting_delay.simd_into(simd), lost);
             for lane in set_bits((delay.simd_gt(0.1) & speed.simd_gt(0.0)).to_bitmask()) {
@@ -149,9 +200,9 @@ impl Crowd {
     /// Feeds all of the units' lasting state to `mix`.
     pub fn hash(&self, mut mix: impl FnMut(u32)) {
         let Units { position, velocity, sidestep, radius, speed, best_cost, .. } = &self.units;
-        let Units { slot, destination, idle, .. } = &self.units;
+        let Units { slot, destination, idle, wait, manner, .. } = &self.units;
         for (index, _) in self.members() {
-            for column in [&position.x, &position.y, slot, destination, idle] {
+            for column in [&position.x, &position.y, slot, destination, idle, wait, manner] {
                 mix(column[index] as u32);
             }
             for column in [&velocity.x, &velocity.y, sidestep, radius, speed, best_cost] {

@@ -6,13 +6,19 @@
 mod arrival;
 mod bins;
 mod column;
+mod contact_list;
 mod contacts;
-mod extremes;
 pub(crate) mod fixed;
 mod gait;
 mod heading;
+mod manner;
 mod members;
+mod neighbours;
+mod progress;
+mod rank;
 mod sidestep;
+mod sights;
+mod sleep;
 mod sort;
 mod steering;
 mod units;
@@ -26,13 +32,20 @@ use rayon::prelude::*;
 use crate::map::Map;
 use crate::nav::{Destination, Itinerary};
 use crate::simd::{LANES, SimdLevel};
-use arrival::{Outcome, Progress, Tally};
-use bins::{Bins, Neighbourhood, Sweep};
-use column::{CHUNK, FEWEST_UNITS_TO_SHARE, FIRST, for_each_chunk, ints};
-use contacts::{Bodies, ContactList};
-use extremes::Extremes;
-use gait::Gait;
+pub(crate) use arrival::BLOCKED_AFTER;
+use arrival::{Outcome, Results, Tally};
+use bins::Bins;
+use column::{CHUNK, FEWEST_UNITS_TO_SHARE, FIRST, PACKETS, Permutation, for_each_chunk, ints};
+use contact_list::ContactList;
+use contacts::Bodies;
+pub(crate) use gait::Habits;
+use gait::{Builds, Gait};
 use heading::{Guide, Headings};
+pub(crate) use manner::HIGHEST_PRIORITY;
+use neighbours::Neighbourhoods;
+use progress::Progress;
+use sights::{Horizon, Sights};
+use sleep::Sleep;
 use sort::Sorter;
 use steering::{Plans, Surroundings};
 pub(crate) use units::{Body, BoundMember, RouteNews};
@@ -51,12 +64,21 @@ pub(crate) struct Crowd {
     /// Some unit has been put far from where it was sorted.
     is_shuffled: bool,
     bins: Bins,
-    extremes: Extremes,
-    /// For each packet, as of the last sort.
-    neighbourhoods: Vec<Neighbourhood>,
+    sights: Sights,
+    /// The units that were removed since the sights were counted.
+    departures: usize,
+    /// As of the last sort.
+    horizon: Horizon,
+    neighbourhoods: Neighbourhoods,
+    sleep: Sleep,
+    /// Someone has moved or gone since the last sort.
+    has_stirred: bool,
+    /// This tick began with a sort.
+    is_scratch_spent: bool,
     /// The tick's place in the [`Gait::bar`].
     beat: u32,
     sorter: Sorter,
+    unmoved_chunks: Vec<bool>,
     scratch: Scratch,
     contacts: Vec<ContactList>,
     tallies: Vec<Tally>,
@@ -65,7 +87,7 @@ pub(crate) struct Crowd {
 impl Crowd {
     pub fn new(map: &Map, tick: f32, simd: SimdLevel) -> Self {
         let world = IVec2::new(map.width() as i32, map.height() as i32) * fixed::CELL;
-
+        let horizon = Sights::default().horizon(Gait { tick });
         Self {
             simd: simd.0,
             gait: Gait { tick },
@@ -73,9 +95,15 @@ impl Crowd {
             units: Units::new(),
             sorted: 0,
             is_shuffled: false,
-            bins: Bins::new(world, Extremes::default().sight()),
-            extremes: Extremes::default(),
-            neighbourhoods: Vec::new(),
+            bins: Bins::new(world, horizon.sight),
+            sights: Sights::default(),
+            departures: 0,
+            horizon,
+            neighbourhoods: Neighbourhoods::default(),
+            sleep: Sleep::default(),
+            has_stirred: false,
+            is_scratch_spent: false,
+            unmoved_chunks: Vec::new(),
             beat: 0,
             sorter: Sorter::default(),
             scratch: Scratch::new(),
@@ -94,14 +122,23 @@ impl Crowd {
 impl Crowd {
     pub fn sort_into_bins(&mut self) {
         let has_newcomers = std::mem::take(&mut self.is_shuffled) || self.sorted < self.units.count;
-        if has_newcomers || self.beat.is_multiple_of(self.extremes.ticks_a_sort_lasts()) {
+        let is_due = self.has_stirred && self.beat.is_multiple_of(self.horizon.ticks_a_sort_lasts);
+        self.is_scratch_spent = has_newcomers || is_due;
+        if self.is_scratch_spent {
+            self.has_stirred = false;
             self.sort();
             self.find_neighbourhoods();
+            self.find_who_stirs();
         }
     }
 
     fn sort(&mut self) {
-        let bins = Bins::new(self.world, self.extremes.sight());
+        if self.departures > self.units.count / 8 {
+            (self.sights, self.departures) = (Sights::default(), 0);
+            self.count_sights_from(FIRST);
+        }
+        self.horizon = self.sights.horizon(self.gait);
+        let bins = Bins::new(self.world, self.horizon.sight);
         if std::mem::replace(&mut self.bins, bins) != bins {
             self.sorted = 0;
         }
@@ -121,9 +158,10 @@ impl Crowd {
 
         units.key.gather(keys, order);
         units.key[..FIRST].fill(i32::MIN);
+        let permutation = Permutation::new(order, &mut self.unmoved_chunks);
         let (ints, floats) = units.columns();
-        ints.into_iter().for_each(|column| column.permute(order, keys));
-        floats.into_iter().for_each(|column| column.permute(order, &mut scratch.heading.x));
+        ints.into_iter().for_each(|column| column.permute(permutation, keys));
+        floats.into_iter().for_each(|column| column.permute(permutation, &mut scratch.heading.x));
         (units.count, self.sorted) = (order.len(), order.len());
 
         scratch.resize(units.count);
@@ -132,14 +170,26 @@ impl Crowd {
     }
 
     fn find_neighbourhoods(&mut self) {
-        let Units { key, count, .. } = &self.units;
-        self.neighbourhoods.resize(count.div_ceil(LANES), Neighbourhood::default());
-        for_each_chunk(self.neighbourhoods.par_chunks_mut(CHUNK / LANES), |first, out| {
-            dispatch!(self.simd, simd => {
-                let mut sweep = Sweep::from(first, self.bins, key, *count);
-                for (packet, out) in (first..).step_by(LANES).zip(out) {
-                    *out = sweep.neighbours(simd, packet);
-                }
+        self.neighbourhoods.sweep(self.simd, self.bins, &self.units);
+        if self.horizon.has_giants {
+            self.neighbourhoods.add_giants(
+                self.simd,
+                self.gait,
+                self.bins,
+                self.horizon,
+                &self.units,
+            );
+        }
+    }
+
+    fn find_who_stirs(&mut self) {
+        let (units, Sleep { stirs, is_awake }) = (&self.units, &mut self.sleep);
+        is_awake.clear();
+        is_awake.resize(units.count.div_ceil(LANES), true);
+        stirs.resize(is_awake.len(), true);
+        for_each_chunk(stirs.par_chunks_mut(PACKETS), |first, stirs| {
+            dispatch!(self.simd, simd => for (packet, stirs) in (first..).step_by(LANES).zip(stirs) {
+                *stirs = sleep::stirs(ints(simd, &units.idle, packet), units.velocity.load(simd, packet));
             });
         });
     }
@@ -150,19 +200,58 @@ impl Crowd {
         destinations: &[Option<Destination>],
         itineraries: &[Option<Box<Itinerary>>],
     ) {
-        let guide = Guide { gait: self.gait, map, destinations, itineraries, units: &self.units };
+        let Units {
+            key,
+            position,
+            velocity,
+            radius,
+            speed,
+            manner,
+            slot,
+            destination,
+            cost,
+            best_cost,
+            idle,
+            ..
+        } = &mut self.units;
+        let guide = Guide {
+            gait: self.gait,
+            map,
+            destinations,
+            itineraries,
+            position: position.view(key.len()),
+            velocity: velocity.view(key.len()),
+            builds: Builds { radius, speed, manner },
+            slot,
+            destination,
+            is_scratch_spent: self.is_scratch_spent,
+        };
         let Scratch { heading, rank, notices, .. } = &mut self.scratch;
-        let chunks = (heading.chunks(), rank.chunks(), notices.chunks());
-        for_each_chunk(chunks, |first, (heading, rank, notices)| {
-            let out = Headings { heading, rank, notices };
+        let progress = (cost.chunks(), best_cost.chunks(), idle.chunks())
+            .into_par_iter()
+            .map(|(cost, best_cost, idle)| Progress { cost, best_cost, idle });
+        let chunks = (
+            heading.chunks(),
+            rank.chunks(),
+            notices.chunks(),
+            progress,
+            self.sleep.stirs.par_chunks(PACKETS),
+        );
+        for_each_chunk(chunks, |first, (heading, rank, notices, progress, stirs)| {
+            let out = Headings { heading, rank, notices, progress, stirs };
             dispatch!(self.simd, simd => guide.find_headings(simd, first, out));
         });
     }
 
     pub fn steer(&mut self) {
-        let Self { units, scratch, contacts, .. } = self;
-        let chunks = (units.sidestep.chunks(), scratch.planned.chunks(), contacts.par_iter_mut());
-        for_each_chunk(chunks, |first, (sidestep, step, contacts)| {
+        let Self { units, scratch, contacts, sleep, .. } = self;
+        let chunks = (
+            units.sidestep.chunks(),
+            scratch.planned.chunks(),
+            contacts.par_iter_mut(),
+            sleep.is_awake.par_chunks_mut(PACKETS),
+        );
+        for_each_chunk(chunks, |first, (sidestep, step, contacts, is_awake)| {
             dispatch!(self.simd, simd => {
                 let len = units.key.len();
                 let surroundings = Surroundings {
@@ -171,16 +260,20 @@ impl Crowd {
                     beats: self.gait.bar(),
                     bins: self.bins,
                     neighbourhoods: &self.neighbourhoods,
+                    stirs: &sleep.stirs,
                     key: &units.key,
                     position: units.position.view(len),
                     velocity: units.velocity.view(len),
-                    radius: &units.radius[..len],
+                    builds: Builds {
+                        radius: &units.radius[..len],
+                        speed: &units.speed[..len],
+                        manner: &units.manner[..len],
+                    },
                     rank: &scratch.rank[..len],
-                    speed: &units.speed[..len],
                     heading: scratch.heading.view(len),
                     notices: &scratch.notices[..len],
                 };
-                surroundings.steer(simd, first, Plans { sidestep, step, contacts });
+                surroundings.steer(simd, first, Plans { sidestep, step, contacts, is_awake });
             });
         });
     }
@@ -188,8 +281,13 @@ impl Crowd {
     pub fn resolve_contacts(&mut self, map: &Map) {
         let Self { units, contacts, .. } = self;
         let Scratch { heading, rank, notices, planned } = &mut self.scratch;
-        let chunks = (units.velocity.chunks(), notices.chunks(), contacts.par_iter());
-        for_each_chunk(chunks, |first, (out, notices, list)| {
+        let chunks = (
+            units.velocity.chunks(),
+            notices.chunks(),
+            contacts.par_iter(),
+            self.sleep.is_awake.par_chunks(PACKETS),
+        );
+        for_each_chunk(chunks, |first, (out, notices, list, is_awake)| {
             dispatch!(self.simd, simd => {
                 let len = units.key.len();
                 let bodies = Bodies {
@@ -200,30 +298,34 @@ impl Crowd {
                     radius: &units.radius[..len],
                     rank: &rank[..len],
                     speed: &units.speed[..len],
+                    wait: &units.wait[..len],
+                    long_wait: self.gait.bars(BLOCKED_AFTER / 4.0),
                 };
-                bodies.resolve(simd, first, list, out, notices);
+                bodies.resolve(simd, first, (list, is_awake), out, notices);
             });
         });
     }
 
     /// Moves the units, and lists the indices of those who have arrived.
     pub fn advance(&mut self, arrivals: &mut Vec<usize>) {
-        let Self { units, scratch, tallies, .. } = self;
+        self.beat = (self.beat + 1) % self.gait.bar();
+        let Self { units, scratch, tallies, sleep, .. } = self;
         let outcome = Outcome {
             gait: self.gait,
+            ends_bar: self.beat == 0,
             velocity: units.velocity.view(units.key.len()),
-            radius: &units.radius,
-            speed: &units.speed,
-            rank: &scratch.rank,
+            idle: &units.idle,
             notices: &scratch.notices,
         };
-        let (best_cost, idle) = (units.best_cost.chunks(), units.idle.chunks());
-        let chunks = (units.position.chunks(), best_cost, idle, tallies.par_iter_mut());
-        for_each_chunk(chunks, |first, (position, best_cost, idle, tally)| {
-            let out = Progress { position, best_cost, idle, tally };
+        let (is_awake, stirs) =
+            (sleep.is_awake.par_chunks(PACKETS), sleep.stirs.par_chunks_mut(PACKETS));
+        let chunks =
+            (units.position.chunks(), units.wait.chunks(), is_awake, stirs, tallies.par_iter_mut());
+        for_each_chunk(chunks, |first, (position, wait, is_awake, stirs, tally)| {
+            let out = Results { position, wait, is_awake, stirs, tally };
             dispatch!(self.simd, simd => outcome.apply(simd, first, out));
         });
-        self.beat = (self.beat + 1) % self.gait.bar();
+        self.has_stirred |= sleep.stirs.contains(&true);
         arrivals.clear();
         arrivals.extend(tallies.iter().flat_map(|tally| &tally.arrivals).map(|&i| i as usize));
     }

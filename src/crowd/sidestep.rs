@@ -3,6 +3,7 @@
 use fearless_simd::{f32x8, prelude::*};
 
 use super::column::floats;
+use super::gait::Build;
 use super::steering::Surroundings;
 use crate::nav::lanes::only;
 
@@ -26,10 +27,10 @@ impl Surroundings<'_> {
     /// The tangent of the angle by which each unit of a packet turns right of its heading.
     #[inline(always)]
     pub(super) fn sidestep<S: Simd>(&self, simd: S, packet: usize, neighbours: &[i32]) -> f32x8<S> {
-        let (radius, speed) = (floats(simd, self.radius, packet), floats(simd, self.speed, packet));
+        let build @ Build { radius, speed, .. } = self.builds.load(simd, packet);
         let (position, heading) =
             (self.position.points(simd, packet), self.heading.load(simd, packet));
-        let sight = radius * 2.0 + self.gait.free_gap(radius, speed);
+        let sight = build.sight(self.gait);
         let per_sight = f32x8::splat(simd, 1.0) / (sight * sight).max(1.0);
         let per_foresight = 1.0 / self.gait.ticks(FORESIGHT);
 
@@ -37,7 +38,7 @@ impl Surroundings<'_> {
         for others in neighbours.iter().map(|&others| others as u32 as usize) {
             let offset = self.position.seen_from(position, others);
             let velocity = self.velocity.load(simd, others);
-            let radii = radius + floats(simd, self.radius, others);
+            let radii = radius + floats(simd, self.builds.radius, others);
             let (ahead, right) = (heading.dot(offset), heading.perp_dot(offset));
             let remoteness = (offset.length_squared() - radii * radii) * per_sight;
             let nearness = only((-remoteness + 1.0).max(0.0), ahead.simd_gt(0.0));

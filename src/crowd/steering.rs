@@ -2,17 +2,15 @@
 //!
 //! A unit closes on another no faster than the gap between them allows in the time gap. Only the
 //! part of its velocity towards that other is held back, so a blocked unit slides round.
-//!
-//! The right of way goes to the lower rank, the unit nearer to its goal. Ranks are one order over
-//! the whole crowd, so no ring of units can wait for each other.
 
 use fearless_simd::{f32x8, prelude::*};
 
-use super::bins::{Bins, Neighbourhood};
-use super::column::{CHUNK, FIRST, Xy, floats, ints};
-use super::contacts::ContactList;
-use super::gait::{Gait, STANDING_GAP};
-
+use super::bins::Bins;
+use super::column::{CHUNK, Xy, floats, ints, packet_of};
+use super::contact_list::ContactList;
+use super::gait::{Build, Builds, FULL_EFFORT, Gait, STANDING_GAP};
+use super::neighbours::Neighbourhoods;
+use super::sleep;
 use super::units::notice;
 use crate::nav::lanes::{Vec2x8, only};
 use crate::simd::LANES;
@@ -37,13 +35,14 @@ pub(super) struct Surroundings<'a> {
     pub beat: u32,
     pub beats: u32,
     pub bins: Bins,
-    pub neighbourhoods: &'a [Neighbourhood],
+    pub neighbourhoods: &'a Neighbourhoods,
+    pub stirs: &'a [bool],
     pub key: &'a [i32],
     pub position: Xy<&'a [i32]>,
     pub velocity: Xy<&'a [f32]>,
-    pub radius: &'a [f32],
+    pub builds: Builds<'a>,
     pub rank: &'a [i32],
-    pub speed: &'a [f32],
+
     pub heading: Xy<&'a [f32]>,
     pub notices: &'a [i32],
 }
@@ -53,23 +52,34 @@ pub(super) struct Plans<'a> {
     pub sidestep: &'a mut [f32],
     pub step: Xy<&'a mut [f32]>,
     pub contacts: &'a mut ContactList,
+    pub is_awake: &'a mut [bool],
 }
 
 impl Surroundings<'_> {
     /// Three short loops rather than one long one let the processor overlap successive packets.
     #[inline(always)]
     pub fn steer<S: Simd>(&self, simd: S, first: usize, plans: Plans) {
-        let Plans { sidestep, mut step, contacts } = plans;
-        let packets = (0..sidestep.len()).step_by(LANES);
-        for offset in packets.clone() {
-            step.store(offset, self.intent(simd, first + offset, floats(simd, sidestep, offset)));
+        let Plans { sidestep, mut step, contacts, is_awake } = plans;
+        for (offset, is_awake) in (0..).step_by(LANES).zip(&mut *is_awake) {
+            let (packet, was_awake) = (first + offset, *is_awake);
+            *is_awake = self.stirs[packet_of(packet)]
+                || sleep::is_disturbed(self.stirs, self.neighbourhoods.of(packet));
+            if *is_awake {
+                step.store(offset, self.intent(simd, packet, floats(simd, sidestep, offset)));
+            } else if was_awake {
+                step.store(offset, Vec2x8::zero(simd));
+            }
         }
+        if !is_awake.contains(&true) {
+            return;
+        }
+        let packets = (0..sidestep.len()).step_by(LANES).filter(|offset| is_awake[offset / LANES]);
 
         let mut excess = Xy { x: &mut [0.0; CHUNK][..], y: &mut [0.0; CHUNK][..] };
         contacts.clear();
         for offset in packets.clone() {
             let packet = first + offset;
-            let neighbours = contacts.open(simd, &self.neighbourhoods[(packet - FIRST) / LANES]);
+            let neighbours = contacts.open(simd, self.neighbourhoods.of(packet));
             if self.is_turn_to_look(packet) {
                 let turned = self.sidestep(simd, packet, neighbours);
                 turned.store_slice(&mut sidestep[offset..offset + LANES]);
@@ -82,12 +92,10 @@ impl Surroundings<'_> {
 
         for offset in packets {
             let (intent, excess) = (step.load(simd, offset), excess.load(simd, offset));
-            let hardest =
-                intent.length() + floats(simd, self.radius, first + offset) * FASTEST_RECOIL;
-            step.store(
-                offset,
-                intent - (excess * f32x8::splat(simd, BRAKING)).clamp_length(hardest),
-            );
+            let Build { radius, manner, .. } = self.builds.load(simd, first + offset);
+            let hardest = intent.length() + radius * FASTEST_RECOIL;
+            let planned = intent - (excess * f32x8::splat(simd, BRAKING)).clamp_length(hardest);
+            step.store(offset, planned.or(!manner.is_holding(), Vec2x8::zero(simd)));
         }
     }
 
@@ -101,17 +109,18 @@ impl Surroundings<'_> {
     /// The step that each unit of a packet would take alone.
     #[inline(always)]
     fn intent<S: Simd>(&self, simd: S, packet: usize, sidestep: f32x8<S>) -> Vec2x8<S> {
-        let (radius, speed) = (floats(simd, self.radius, packet), floats(simd, self.speed, packet));
+        let Build { radius, speed, manner } = self.builds.load(simd, packet);
         let (heading, velocity) =
             (self.heading.load(simd, packet), self.velocity.load(simd, packet));
-        let agility = self.gait.agility(radius, speed);
+        let most_change = speed * manner.response() * FULL_EFFORT;
         let notices = ints(simd, self.notices, packet);
         let is_stalled = (notices & notice::STALLED).simd_ne(0);
         let sidestep = only(sidestep, (notices & notice::IMPATIENT).simd_eq(0));
         let speed = is_stalled.select(speed.min(radius * LONGEST_STALLED_STEP), speed);
         let wish =
             (heading + heading.perp() * sidestep) * (speed / (sidestep * sidestep + 1.0).sqrt());
-        let eased = velocity + (wish - velocity) * agility;
+        let eased =
+            velocity + ((wish - velocity) * manner.response().min(1.0)).clamp_length(most_change);
         // A unit on its last step, or at rest, has no inertia: it would overshoot.
         eased.or(heading.length_squared().simd_gt(0.8), heading * speed)
     }
@@ -128,17 +137,16 @@ impl Surroundings<'_> {
         neighbours: &mut [i32],
     ) -> (Vec2x8<S>, usize) {
         let simd = intent.x.simd;
-        let (radius, speed) = (floats(simd, self.radius, packet), floats(simd, self.speed, packet));
+        let build @ Build { radius, speed, .. } = self.builds.load(simd, packet);
         let position = self.position.points(simd, packet);
         // Added to the last rank, 1 wraps to the first: a gathering unit queues behind resting ones.
         let deference = ints(simd, self.notices, packet) & notice::GATHERING;
         let rank = ints(simd, self.rank, packet) + deference;
         let standing_radius = radius * (1.0 + STANDING_GAP);
-        let contact_radius = radius + self.gait.contact_gap(radius, speed);
+        let contact_radius = radius + build.contact_gap();
 
         // These rates give full speed at the free gap, and the recoil, between two of a size.
-        let (standing, free) =
-            (radius + standing_radius, radius * 2.0 + self.gait.free_gap(radius, speed));
+        let (standing, free) = (radius + standing_radius, radius * 2.0 + build.free_gap());
         let following = speed * free / (free * free - standing * standing).max(1.0);
         let recoil = (speed * (RECOIL / 2.0) / radius.max(1.0)).max(following);
         let shove = speed * standing * SHOVE;
@@ -148,7 +156,7 @@ impl Surroundings<'_> {
             let others = neighbours[entry] as u32 as usize;
             let offset = self.position.seen_from(position, others);
             let (squared, other_radius) =
-                (offset.length_squared(), floats(simd, self.radius, others));
+                (offset.length_squared(), floats(simd, self.builds.radius, others));
 
             let standing = standing_radius + other_radius;
             let spare = squared - standing * standing;

@@ -3,12 +3,16 @@
 use glam::{IVec2, Vec2};
 
 use super::column::{Column, FIRST, Xy};
+use super::gait::Builds;
+use super::progress::UNKNOWN_COST;
+use super::rank::LAST_RANK;
 use crate::map::Cell;
+use crate::simd::LANES;
 
 /// The `idle` count of a unit that has nowhere to go.
 pub(super) const RESTING: i32 = -1;
-/// The `rank` of such a unit, which gives way to everyone.
-pub(super) const LAST_RANK: i32 = i32::MAX;
+/// That of a resting unit that has just been put where it is, so that its packet must not sleep yet.
+pub(super) const ROUSED: i32 = -2;
 /// The `key` of a unit that the next sort drops.
 pub(super) const GONE: i32 = i32::MAX;
 /// Where fillers stand: a whole map's width from any unit.
@@ -36,6 +40,10 @@ pub(super) mod notice {
     pub const STUCK: i32 = 1 << 10;
     /// Turning aside has not helped it, perhaps for a wall on that side, so it presses straight on.
     pub const IMPATIENT: i32 = 1 << 11;
+    /// The high bits hold the shortest wait of those that it touches, or its own.
+    pub const HEARD_WAIT: i32 = 1 << 12;
+    pub const WAIT_SHIFT: u32 = 16;
+    pub const LONGEST_WAIT: i32 = i32::MAX >> WAIT_SHIFT;
 }
 
 /// What may happen to a unit on a route of its own.
@@ -68,14 +76,18 @@ pub(super) struct Units {
     pub sidestep: Column<f32>,
     pub radius: Column<f32>,
     pub speed: Column<f32>,
+    pub manner: Column<i32>,
     /// The owner's number for the unit; negative once it is removed.
     pub slot: Column<i32>,
     /// Negative if it has none.
     pub destination: Column<i32>,
-    /// The lowest cost to the goal that the unit has had, in cells. Negative to start from the next.
+    /// Its cost to the goal in the last tick, in cells, and the lowest that it has had.
+    pub cost: Column<f32>,
     pub best_cost: Column<f32>,
-    /// Ticks since `best_cost` last fell, or [`RESTING`].
+    /// Ticks since `best_cost` last fell. Negative while it rests.
     pub idle: Column<i32>,
+    /// Bars since it, or anyone in touch with it, made progress.
+    pub wait: Column<i32>,
 }
 
 /// What one phase of a tick hands to the next.
@@ -83,7 +95,7 @@ pub(super) struct Units {
 pub(super) struct Scratch {
     /// The way to the goal, as a share of the unit's speed.
     pub heading: Xy<Column<f32>>,
-    /// The bits of the cost to the goal. A lower rank has the right of way.
+    /// A lower rank has the right of way.
     pub rank: Column<i32>,
     pub notices: Column<i32>,
     /// The move that the unit plans.
@@ -120,6 +132,9 @@ impl Units {
             sidestep: Column::filled_with(0.0),
             radius: Column::filled_with(0.0),
             speed: Column::filled_with(0.0),
+            manner: Column::filled_with(0),
+            cost: Column::filled_with(UNKNOWN_COST),
+            wait: Column::filled_with(0),
             slot: Column::filled_with(0),
             destination: Column::filled_with(-1),
             best_cost: Column::filled_with(f32::INFINITY),
@@ -128,27 +143,38 @@ impl Units {
     }
 
     /// All but the keys.
-    pub fn columns(&mut self) -> ([&mut Column<i32>; 5], [&mut Column<f32>; 6]) {
-        let Self { position, slot, destination, idle, .. } = self;
-        let (Xy { x, y }, best_cost) = (&mut self.velocity, &mut self.best_cost);
+    pub fn columns(&mut self) -> ([&mut Column<i32>; 7], [&mut Column<f32>; 7]) {
+        let Self { position, manner, slot, destination, idle, wait, .. } = self;
+        let Self { velocity, sidestep, radius, speed, cost, best_cost, .. } = self;
         (
-            [&mut position.x, &mut position.y, slot, destination, idle],
-            [x, y, &mut self.sidestep, &mut self.radius, &mut self.speed, best_cost],
+            [&mut position.x, &mut position.y, manner, slot, destination, idle, wait],
+            [&mut velocity.x, &mut velocity.y, sidestep, radius, speed, cost, best_cost],
         )
     }
 
-    /// Adds resting units at the end, and returns the index of the first.
-    pub fn extend(&mut self, bodies: impl ExactSizeIterator<Item = (u32, Body)>) -> usize {
+    /// The index of each packet's first unit.
+    pub fn packets(&self) -> impl Iterator<Item = usize> + use<> {
+        (FIRST..FIRST + self.count).step_by(LANES)
+    }
+
+    #[inline(always)]
+    pub fn builds(&self) -> Builds<'_> {
+        Builds { radius: &self.radius, speed: &self.speed, manner: &self.manner }
+    }
+
+    /// Adds resting units at the end, each with its slot and manner, and returns the index of the first.
+    pub fn extend(&mut self, bodies: impl ExactSizeIterator<Item = (u32, Body, i32)>) -> usize {
         let first = FIRST + self.count;
         self.count += bodies.len();
         let count = self.count;
         let (ints, floats) = self.columns();
         ints.into_iter().for_each(|column| column.resize(count));
         floats.into_iter().for_each(|column| column.resize(count));
-        for (index, (slot, body)) in (first..).zip(bodies) {
+        for (index, (slot, body, manner)) in (first..).zip(bodies) {
             (self.position.x[index], self.position.y[index]) = body.position.into();
             (self.radius[index], self.speed[index]) = (body.radius, body.speed);
-            self.slot[index] = slot as i32;
+            (self.slot[index], self.manner[index], self.idle[index]) =
+                (slot as i32, manner, ROUSED);
         }
         first
     }
@@ -158,11 +184,6 @@ impl Units {
         (self.position.x[index], self.position.y[index]) = (FAR_AWAY, FAR_AWAY);
         (self.radius[index], self.speed[index]) = (0.0, 0.0);
         (self.slot[index], self.idle[index]) = (-1, RESTING);
-    }
-
-    #[inline(always)]
-    pub fn position_of(&self, index: usize) -> IVec2 {
-        IVec2::new(self.position.x[index], self.position.y[index])
     }
 
     pub fn velocity_of(&self, index: usize) -> Vec2 {

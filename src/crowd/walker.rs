@@ -57,7 +57,8 @@ impl Walker<'_> {
                 | flag(guidance.is_lost, notice::LOST),
         };
         if itinerary.next_waypoint().is_none() {
-            let in_goal_cell = destination.cells.contains(Cell::containing(position));
+            let in_goal_cell =
+                destination.nearest_area(position).cells.contains(Cell::containing(position));
             let (cost, gathering) =
                 (if in_goal_cell { 0.0 } else { bearing.cost }, destination.gathering_cost);
             if cost <= FINAL_APPROACH {
@@ -81,8 +82,9 @@ impl Walker<'_> {
     }
 
     fn final_approach(&self, in_goal_cell: bool) -> Option<Bearing> {
-        let Destination { goal, tolerance, .. } = *self.destination;
-        let aim = self.destination.aim_from(self.position);
+        let (goal, tolerance) =
+            (self.destination.nearest_area(self.position).rect, self.destination.tolerance);
+        let aim = self.destination.aim_from(goal, self.position);
         let distance = self.position.distance(aim);
 
         // A goal on a wall's face touches the wall, so look just short of it.

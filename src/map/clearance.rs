@@ -14,7 +14,14 @@ pub(super) type Clearance = u16;
 pub(super) fn needed_by(radius: f32) -> Clearance {
     // A body that fits exactly must not be refused for the rounding of radius / cell size.
     const ROUNDING: f32 = 0.9999;
-    ((2.0 * radius * ROUNDING).powi(2).ceil() as Clearance).max(1)
+    let least = ((2.0 * radius * ROUNDING).powi(2).ceil() as Clearance).max(1);
+    // Rounding up to a clearance that a cell can have lets bodies that fit alike share their fields.
+    let with = |across: Clearance| {
+        let along = least.saturating_sub(across);
+        across + if along == 0 { 0 } else { (((along - 1).isqrt() + 1) | 1).pow(2) }
+    };
+    let acrosses = (0..=RANGE + 1).map(along_one_axis).take_while(|&across| across < least);
+    acrosses.map(with).min().unwrap_or(least)
 }
 
 /// From a centre to the near side of the cell `cells` away, squared.

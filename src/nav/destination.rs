@@ -5,7 +5,7 @@ use std::collections::{BinaryHeap, HashSet};
 
 use glam::Vec2;
 
-use super::field::{FieldOptions, FlowField};
+use super::field::{FieldGoal, FieldOptions, FlowField};
 use super::metric::AROUND;
 use super::sector::{Sectors, Segments};
 use crate::map::{Cell, CellRect, Map, Rect};
@@ -28,6 +28,8 @@ pub enum OnArrival {
     Stop,
     /// It is removed from the simulation.
     Leave,
+    /// It has arrived as soon as it enters. Sent on before the next step, it keeps its pace.
+    Pass,
 }
 
 /// How units find their way to a goal.
@@ -41,11 +43,18 @@ pub enum Navigation {
     Path,
 }
 
+/// One of the places that count as a goal.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Area {
+    /// Measured in cells.
+    pub rect: Rect,
+    pub cells: CellRect,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Destination {
-    /// Measured in cells.
-    pub goal: Rect,
-    pub cells: CellRect,
+    /// The cheapest to reach wins.
+    pub areas: Vec<Area>,
     pub on_arrival: OnArrival,
     /// How near a unit must come, as a share of its radius.
     pub tolerance: f32,
@@ -66,17 +75,16 @@ pub(crate) struct Destination {
     pub gathering_cost: f32,
     /// The distance within which there is. Over traffic, costs alone would let a gathering sprawl.
     gathering_reach: f32,
-    /// The area of those bodies, in cells, and the area that `gathering_cost` was measured for.
-    body_area: f64,
+    /// The area of those bodies, in cells, when these were measured.
     measured_area: f64,
 }
 
 impl Destination {
-    /// `goal` is measured in cells, and `radius` in world units. A goal that only stands in for
+    /// `goals` are measured in cells, and `radius` in world units. A goal that only stands in for
     /// another is already as far from it as is allowed.
     pub fn new(
         map: &Map,
-        goal: Rect,
+        goals: &[Rect],
         (on_arrival, navigation): (OnArrival, Navigation),
         stands_in: bool,
         radius: f32,
@@ -85,26 +93,27 @@ impl Destination {
     ) -> Self {
         let is_exact = stands_in || on_arrival == OnArrival::Stop;
         let options = FieldOptions { radius, simd, ..FieldOptions::default() };
-        let (cells, has_field) = (map.cells_under(goal), navigation == Navigation::Field);
-
+        let areas: Vec<Area> =
+            goals.iter().map(|&rect| Area { rect, cells: map.cells_under(rect) }).collect();
+        let has_field = navigation == Navigation::Field;
         Self {
-            goal,
-            cells,
             on_arrival,
             tolerance: if is_exact { STOPS_WITHIN } else { LEAVES_WITHIN },
             radius: radius / map.cell_size(),
-            field: (has_field && sectors.is_none())
-                .then(|| Box::new(FlowField::start_within(map, &[cells.into()], &options, None))),
+            field: (has_field && sectors.is_none()).then(|| {
+                Box::new(FlowField::start_within(map, &field_goals(&areas), &options, None))
+            }),
             segments: sectors
                 .filter(|_| has_field)
-                .map(|sectors| Box::new(Segments::new(sectors, cells))),
+                .map(|sectors| Box::new(Segments::new(sectors, field_goals(&areas)))),
+            areas,
             next_field: None,
             options,
             is_rerouted: false,
             is_ready: false,
             gathering_cost: -1.0,
             gathering_reach: 0.0,
-            body_area: 0.0,
+
             measured_area: 0.0,
         }
     }
@@ -112,7 +121,7 @@ impl Destination {
     /// Starts another field to the same goal.
     pub fn start_field(&self, map: &Map) -> FlowField {
         let confinement = self.segments.as_ref().and_then(|segments| segments.confinement());
-        FlowField::start_within(map, &[self.cells.into()], &self.options, confinement)
+        FlowField::start_within(map, &field_goals(&self.areas), &self.options, confinement)
     }
 
     /// Works on the field, within a `budget` of visits to tiles. A segmented one is planned over
@@ -172,41 +181,52 @@ impl Destination {
     }
 
     /// The field has been replaced or repaired.
-    pub fn reroute(&mut self, map: &Map) {
+    pub fn reroute(&mut self) {
         (self.is_rerouted, self.measured_area) = (true, 0.0);
-        self.update_gathering(map);
     }
 
-    /// Counts a body of this radius, in cells, in or out.
-    pub fn count_body(&mut self, radius: f32, is_joining: bool) {
-        let area = std::f64::consts::PI * f64::from(radius) * f64::from(radius);
-        self.body_area += if is_joining { area } else { -area };
-    }
-
-    /// Keeps the gathering cost in step with the number of bodies. Any field must be complete.
-    pub fn update_gathering(&mut self, map: &Map) {
-        let has_drifted = (self.body_area - self.measured_area).abs() > 0.02 * self.measured_area;
+    /// Keeps the gathering in step with the area of the bodies that come, in cells. Any field must be
+    /// complete. Since all may come to the same one of several areas, each leaves room for all.
+    pub fn update_gathering(&mut self, map: &Map, body_area: f64) {
+        let has_drifted = (body_area - self.measured_area).abs() > 0.02 * self.measured_area;
         if self.on_arrival == OnArrival::Stop && has_drifted {
-            self.measured_area = self.body_area;
-            let (area, centre) = (self.body_area / GATHERED_PACKING, self.goal.centre());
-            let cost = |cell: Cell, walked: f32| {
-                self.field.as_ref().map_or(Some(walked), |field| field.cost(cell))
-            };
-            self.gathering_cost = self.level_enclosing(map, area, cost);
-            self.gathering_reach =
-                self.level_enclosing(map, area, |cell, _| Some(cell.centre().distance(centre)));
+            (self.measured_area, self.gathering_cost, self.gathering_reach) = (body_area, 0.0, 0.0);
+            for &Area { rect, cells } in &self.areas {
+                let room = body_area / GATHERED_PACKING;
+                let cost = self.level_enclosing(map, cells, room, |cell, walked| {
+                    self.field.as_ref().map_or(Some(walked), |field| field.cost(cell))
+                });
+                let reach = self.level_enclosing(map, cells, room, |cell, _| {
+                    Some(cell.centre().distance(rect.centre()))
+                });
+                self.gathering_cost = self.gathering_cost.max(cost);
+                self.gathering_reach = self.gathering_reach.max(reach);
+            }
         }
     }
 
     pub fn is_within_gathering_reach(&self, position: Vec2) -> bool {
-        position.distance(self.goal.centre()) <= self.gathering_reach + 1.0
+        self.areas
+            .iter()
+            .any(|area| position.distance(area.rect.centre()) <= self.gathering_reach + 1.0)
     }
 
-    /// The lowest `level` that encloses `area` cells round the goal. It is given a cell, and the
+    /// The area that is nearest in a straight line.
+    pub fn nearest_area(&self, position: Vec2) -> Area {
+        let distance = |area: &Area| area.rect.clamp(position).distance_squared(position);
+        *self
+            .areas
+            .iter()
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+            .expect("a goal has an area")
+    }
+
+    /// The lowest `level` that encloses `area` cells round a `goal`. It is given a cell, and the
     /// level of the one before plus the step between them.
     fn level_enclosing(
         &self,
         map: &Map,
+        goal: CellRect,
         area: f64,
         level: impl Fn(Cell, f32) -> Option<f32>,
     ) -> f32 {
@@ -214,7 +234,7 @@ impl Destination {
         let fits = |cell: Cell| footing.cells.get(cell);
         // The bits of positive floats sort as the floats do.
         let entry = |cell: Cell, walked: f32| Some(Reverse((level(cell, walked)?.to_bits(), cell)));
-        let in_goal = self.cells.cells().filter(|&cell| fits(cell)).take(wanted);
+        let in_goal = goal.cells().filter(|&cell| fits(cell)).take(wanted);
         let mut frontier: BinaryHeap<_> = in_goal.filter_map(|cell| entry(cell, 0.0)).collect();
         let (mut inside, mut highest) = (HashSet::new(), 0.0_f32);
         while let Some(Reverse((bits, cell))) = frontier.pop() {
@@ -239,11 +259,15 @@ impl Destination {
     }
 
     /// The point that a unit at `position` makes for once it is near.
-    pub fn aim_from(&self, position: Vec2) -> Vec2 {
+    pub fn aim_from(&self, area: Rect, position: Vec2) -> Vec2 {
         match self.on_arrival {
             // Those who stopped at an area's edge would shut out the rest.
-            OnArrival::Stop => self.goal.centre(),
-            OnArrival::Leave => self.goal.clamp(position),
+            OnArrival::Stop => area.centre(),
+            OnArrival::Leave | OnArrival::Pass => area.clamp(position),
         }
     }
+}
+
+fn field_goals(areas: &[Area]) -> Vec<FieldGoal> {
+    areas.iter().map(|area| area.cells.into()).collect()
 }

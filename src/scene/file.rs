@@ -48,7 +48,11 @@ pub(super) struct CrowdTable {
 impl CrowdTable {
     pub fn goal(&self) -> Option<Goal> {
         let Self { on_arrival, navigation, .. } = *self;
-        self.goal.as_ref().map(|goal| Goal { area: goal.get_ref().0, on_arrival, navigation })
+        self.goal.as_ref().map(|goal| Goal {
+            areas: vec![goal.get_ref().0],
+            on_arrival,
+            navigation,
+        })
     }
 
     pub fn unit(&self, user_data: u64) -> UnitDef {
@@ -59,6 +63,7 @@ impl CrowdTable {
             radius: or(&self.radius, default.radius),
             speed: or(&self.speed, default.speed),
             user_data,
+            ..default
         }
     }
 }

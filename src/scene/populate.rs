@@ -63,14 +63,13 @@ fn check(
         return Err(source.blame(&crowd.count, SimulationError::TooManyUnits));
     }
     let unit = crowd.unit(0);
-    for (value, checked) in [
-        (&crowd.radius, simulation.check_radius(unit.radius)),
-        (&crowd.speed, simulation.check_speed(unit.speed)),
-    ] {
+    simulation.check_unit(&unit).map_err(|error| {
+        let is_radius = matches!(error, SimulationError::OutOfRange { name: "radius", .. });
         // A default can be out of range too, for a map of very large or small cells.
-        let span = value.as_ref().map_or(crowd.count.span(), |value| value.span());
-        checked.map_err(|error| source.error_at(span.start, error))?;
-    }
+        let value = if is_radius { &crowd.radius } else { &crowd.speed };
+        source
+            .error_at(value.as_ref().map_or(crowd.count.span(), |value| value.span()).start, error)
+    })?;
     for place in crowd.area.iter().chain(&crowd.goal) {
         simulation.check_on_map(place.get_ref().0).map_err(|error| source.blame(place, error))?;
     }

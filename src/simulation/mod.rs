@@ -10,8 +10,8 @@ mod types;
 
 use glam::Vec2;
 
-use crate::crowd::Crowd;
 use crate::crowd::fixed::{self, QUANTA_PER_CELL};
+use crate::crowd::{BLOCKED_AFTER, Crowd};
 use crate::map::Map;
 use crate::nav::OnArrival;
 use crate::nav::field::FlowField;
@@ -24,6 +24,8 @@ pub use types::{
 
 /// Fields can grow by a few megabytes in a tick.
 const TICKS_BETWEEN_TRIMS: u64 = 16;
+/// When no unit has gained any ground for this many seconds, none is going to.
+const HOPELESS_AFTER: f32 = 90.0;
 
 /// A crowd on a map.
 ///
@@ -88,7 +90,9 @@ impl Simulation {
         self.crowd.steer();
         self.crowd.resolve_contacts(&self.map);
         self.crowd.advance(&mut self.arrivals);
-        self.destinations.watch_traffic(&self.map, &self.crowd, self.ticks, self.settings.tick);
+        if self.settings.avoids_congestion {
+            self.destinations.watch_traffic(&self.map, &self.crowd, self.ticks, self.settings.tick);
+        }
         self.crowd.route_news().for_each(|(slot, news)| self.routing.hear(slot, news));
         self.settle_arrivals();
         self.ticks += 1;
@@ -124,7 +128,12 @@ impl Simulation {
         );
         routing.deliver(|slot, itinerary, route| {
             let (index, destination) = find(crowd, slot);
-            itinerary.follow(&route.corners, destination.goal.centre(), route.cost);
+            let end = route.corners[route.corners.len() - 1].centre();
+            itinerary.follow(
+                &route.corners,
+                destination.nearest_area(end).rect.centre(),
+                route.cost,
+            );
             crowd.forget_progress(index);
         });
     }
@@ -133,15 +142,15 @@ impl Simulation {
         self.roster.forget_indices();
         self.events.clear();
         self.events.append(&mut self.coming_events);
+        for index in self.crowd.newly_blocked() {
+            self.events.push(Event::Blocked(self.unit_at(index)));
+        }
         while let Some(index) = self.arrivals.pop() {
-            let slot = self.crowd.slot(index);
-            self.routing.assign(slot, None);
+            self.routing.assign(self.crowd.slot(index), None);
             let destination = self.stop_walking(index).expect("it walked there");
-            if self.roster.record(slot).is_cut_off {
-                self.roster.set_state(slot, UnitState::Stranded);
+            if self.destinations.is_cut_off(destination) {
                 continue;
             }
-            self.roster.set_state(slot, UnitState::Arrived);
             self.events.push(Event::Arrived(self.unit_at(index)));
             if self.destinations.get(destination).on_arrival == OnArrival::Leave {
                 self.remove_at(index);
@@ -184,9 +193,20 @@ impl Simulation {
         self.destinations.walking()
     }
 
-    /// For how many seconds not one walking unit has come nearer to its goal than it had been.
-    pub fn seconds_without_progress(&self) -> f32 {
-        self.crowd.seconds_without_progress()
+    /// How many of those are [`UnitState::Blocked`].
+    pub fn blocked(&self) -> usize {
+        self.crowd.waits().filter(|&seconds| seconds >= BLOCKED_AFTER).count()
+    }
+
+    /// Whether units are on their way, but none has gained ground for 90 s. Only an order or an edit
+    /// is then going to change anything.
+    pub fn is_gridlocked(&self) -> bool {
+        self.walking() > 0 && self.crowd.waits().all(|seconds| seconds >= HOPELESS_AFTER)
+    }
+
+    /// The units whose bodies overlap a circle.
+    pub fn units_in_circle(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = Unit> {
+        self.units().filter(move |unit| unit.position.distance(centre) <= radius + unit.radius)
     }
 
     /// A unit, or `None` if it is gone.
@@ -236,7 +256,7 @@ impl Simulation {
     #[inline]
     fn unit_at(&self, index: usize) -> Unit {
         let (body, slot) = (self.crowd.body(index), self.crowd.slot(index));
-        let record = self.roster.record(slot);
+
         let quantum = self.map.cell_size() / QUANTA_PER_CELL;
         let quantum_a_tick = quantum / self.settings.tick;
         Unit {
@@ -246,8 +266,20 @@ impl Simulation {
 
             radius: body.radius * quantum,
             speed: body.speed * quantum_a_tick,
-            state: record.state,
-            user_data: record.user_data,
+            state: self.state_at(index),
+            user_data: self.roster.user_data(slot),
+        }
+    }
+
+    #[inline]
+    fn state_at(&self, index: usize) -> UnitState {
+        match self.crowd.destination(index) {
+            None if self.crowd.is_holding(index) => UnitState::Holding,
+            None => UnitState::Idle,
+            Some(_) if self.crowd.is_blocked(index) => UnitState::Blocked,
+            Some(_) if self.crowd.is_walking(index) => UnitState::Walking,
+            Some(destination) if self.destinations.is_cut_off(destination) => UnitState::Stranded,
+            Some(_) => UnitState::Arrived,
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::Simulation;
-use super::destinations::{GoalBits, Key, bits_of};
+use super::destinations::Key;
 use super::types::{Event, Goal, SimulationError, UnitId, UnitState};
 use crate::crowd::fixed::{self, QUANTA_PER_CELL};
 use crate::map::{Cell, Footing, Rect, Region, sight};
@@ -18,17 +18,17 @@ struct Approach {
     radius: f32,
     footing: Arc<Footing>,
     goal_regions: HashSet<Region>,
-    /// For each region with units in it: their destination, and whether it only stands in.
-    routes: HashMap<Region, (usize, bool)>,
+    /// The destination for each region with units in it.
+    routes: HashMap<Region, usize>,
 }
 
 /// One round of sending units to goals.
 #[derive(Default)]
 struct Dispatch {
-    /// By goal and size class, and the last one that was used.
+    /// By order and size class, and the last one that was used.
     approaches: Vec<Approach>,
-    by_order: HashMap<(GoalBits, u16), usize>,
-    last: Option<((GoalBits, u16), usize)>,
+    by_order: HashMap<(usize, u16), usize>,
+    last: Option<((usize, u16), usize)>,
     /// The destinations that units have left, and their radii in cells.
     left: Vec<(usize, f32)>,
 }
@@ -53,12 +53,9 @@ impl Simulation {
         waypoints: &[Vec2],
         goal: Goal,
     ) -> Result<(), SimulationError> {
-        waypoints
-            .iter()
-            .map(|&point| point.into())
-            .chain([goal.area])
-            .try_for_each(|area| self.check_on_map(area))?;
-        let indices = units.iter().map(|&id| self.index_of(id)).collect::<Result<_, _>>()?;
+        waypoints.iter().try_for_each(|&point| self.check_on_map(point.into()))?;
+        self.check_goal(&goal)?;
+        let indices = self.indices_of(units)?;
         self.send_indices(
             indices,
             waypoints,
@@ -69,9 +66,37 @@ impl Simulation {
 
     /// Sends every unit to a goal, as [`send`](Self::send) does.
     pub fn send_all(&mut self, goal: Goal) -> Result<(), SimulationError> {
-        self.check_on_map(goal.area)?;
+        self.check_goal(&goal)?;
         self.send_indices(self.crowd.members().map(|(index, _)| index).collect(), &[], goal);
         Ok(())
+    }
+
+    /// Takes away the orders of some units. They stand, and make way for others.
+    pub fn stop(&mut self, units: &[UnitId]) -> Result<(), SimulationError> {
+        self.dismiss(units, false)
+    }
+
+    /// Like [`stop`](Self::stop), but they hold their ground until their next order. Others go round
+    /// them, or are reported as blocked.
+    pub fn hold(&mut self, units: &[UnitId]) -> Result<(), SimulationError> {
+        self.dismiss(units, true)
+    }
+
+    fn dismiss(&mut self, units: &[UnitId], holds_ground: bool) -> Result<(), SimulationError> {
+        for index in self.indices_of(units)? {
+            self.release(index);
+            self.crowd.dismiss(index, holds_ground);
+        }
+        Ok(())
+    }
+
+    fn indices_of(&self, units: &[UnitId]) -> Result<Vec<usize>, SimulationError> {
+        units.iter().map(|&id| self.index_of(id)).collect()
+    }
+
+    fn check_goal(&self, goal: &Goal) -> Result<(), SimulationError> {
+        goal.areas.first().ok_or(SimulationError::NoAreas)?;
+        goal.areas.iter().try_for_each(|&area| self.check_on_map(area))
     }
 
     /// Works out the fields and routes of all orders so far at once, so that no unit has to wait.
@@ -83,16 +108,20 @@ impl Simulation {
         }
     }
 
-    fn send_indices(&mut self, indices: Vec<usize>, waypoints: &[Vec2], goal: Goal) {
-        let goal = Goal { area: self.map.in_cells(goal.area), ..goal };
+    fn send_indices(&mut self, indices: Vec<usize>, waypoints: &[Vec2], mut goal: Goal) {
+        if indices.is_empty() {
+            return;
+        }
+        goal.areas.iter_mut().for_each(|area| *area = self.map.in_cells(*area));
+        let (navigation, order) = (goal.navigation, self.destinations.orders.find_or_add(goal));
         let waypoints: Arc<[Vec2]> =
             waypoints.iter().map(|&point| self.map.in_cells(point.into()).min).collect();
         let mut dispatch = Dispatch::default();
         for index in indices {
-            let route = self.destination_for(index, goal, &mut dispatch);
-            self.bind(index, route, &mut dispatch);
+            let destination = self.destination_for(index, order, &mut dispatch);
+            self.bind(index, destination, &mut dispatch);
             let itinerary =
-                (goal.navigation == Navigation::Path).then(|| Itinerary::new(waypoints.clone()));
+                (navigation == Navigation::Path).then(|| Itinerary::new(waypoints.clone()));
             self.routing.assign(self.crowd.slot(index), itinerary);
         }
         self.finish_dispatch(dispatch);
@@ -105,17 +134,18 @@ impl Simulation {
         }
         let mut dispatch = Dispatch::default();
         for (index, slot) in self.crowd.members().collect::<Vec<_>>() {
-            let record = *self.roster.record(slot);
-            let Some(old) =
-                self.crowd.destination(index).filter(|_| record.state != UnitState::Arrived)
+            let Some(old) = self
+                .crowd
+                .destination(index)
+                .filter(|_| self.state_at(index) != UnitState::Arrived)
             else {
                 continue;
             };
-            let goal = self.destinations.order(old);
-            let route = self.destination_for(index, goal, &mut dispatch);
-            if route != (old, record.is_cut_off) {
-                self.bind(index, route, &mut dispatch);
-                if goal.navigation == Navigation::Path {
+            let order = self.destinations.order_of(old);
+            let destination = self.destination_for(index, order, &mut dispatch);
+            if destination != old {
+                self.bind(index, destination, &mut dispatch);
+                if self.destinations.orders.get(order).goal.navigation == Navigation::Path {
                     self.routing.restart(slot);
                 }
             }
@@ -123,44 +153,37 @@ impl Simulation {
         self.finish_dispatch(dispatch);
     }
 
-    /// The destination that leads a unit to a goal, and whether the unit is cut off from the goal itself.
-    fn destination_for(
-        &mut self,
-        index: usize,
-        goal: Goal,
-        dispatch: &mut Dispatch,
-    ) -> (usize, bool) {
+    /// The destination by which a unit carries out an order.
+    fn destination_for(&mut self, index: usize, order: usize, dispatch: &mut Dispatch) -> usize {
         let body = self.crowd.body(index);
         let radius = body.radius / QUANTA_PER_CELL * self.map.cell_size();
-        let order = (bits_of(goal), self.map.size_class(radius));
+        let kind = (order, self.map.size_class(radius));
         let known =
-            dispatch.last.filter(|last| last.0 == order).map(|last| last.1).unwrap_or_else(|| {
-                *dispatch.by_order.entry(order).or_insert_with(|| {
-                    dispatch.approaches.push(self.approach(goal.area, radius));
+            dispatch.last.filter(|last| last.0 == kind).map(|last| last.1).unwrap_or_else(|| {
+                *dispatch.by_order.entry(kind).or_insert_with(|| {
+                    dispatch.approaches.push(self.approach(order, radius));
                     dispatch.approaches.len() - 1
                 })
             });
-        dispatch.last = Some((order, known));
+        dispatch.last = Some((kind, known));
         let approach = &mut dispatch.approaches[known];
         let regions = approach.footing.regions();
         let region = regions.foothold(fixed::cell_of(body.position)).map(|(_, region)| region);
-        self.route(approach, region, goal)
+        let region = region.unwrap_or(Region::MAX);
+        if let Some(&destination) = approach.routes.get(&region) {
+            return destination;
+        }
+        let destination = self.route(approach, region, order);
+        approach.routes.insert(region, destination);
+        destination
     }
 
-    fn bind(
-        &mut self,
-        index: usize,
-        (destination, is_cut_off): (usize, bool),
-        dispatch: &mut Dispatch,
-    ) {
-        let (radius, slot) =
-            (self.crowd.body(index).radius / QUANTA_PER_CELL, self.crowd.slot(index));
+    fn bind(&mut self, index: usize, destination: usize, dispatch: &mut Dispatch) {
+        let radius = self.crowd.body(index).radius / QUANTA_PER_CELL;
         self.destinations.join(destination, radius);
         dispatch.left.extend(self.stop_walking(index).map(|old| (old, radius)));
         self.crowd.send(index, destination);
-        self.roster.set_state(slot, UnitState::Walking);
-        self.roster.set_cut_off(slot, is_cut_off);
-        if is_cut_off {
+        if self.destinations.is_cut_off(destination) {
             self.coming_events.push(Event::Unreachable(self.unit_at(index)));
         }
     }
@@ -170,56 +193,61 @@ impl Simulation {
         dispatch.left.into_iter().for_each(|(old, radius)| self.destinations.leave(old, radius));
     }
 
-    fn approach(&self, goal: Rect, radius: f32) -> Approach {
+    fn approach(&self, order: usize, radius: f32) -> Approach {
         let footing = self.map.footing(radius);
-        let in_goal = footing.regions().runs_in(self.map.cells_under(goal));
+        let areas = self.destinations.orders.get(order).goal.areas.iter();
+        let in_goal = areas.flat_map(|&area| footing.regions().runs_in(self.map.cells_under(area)));
         let goal_regions = in_goal.map(|(_, run)| run.region).collect();
         Approach { radius, footing, goal_regions, routes: HashMap::new() }
     }
 
-    /// The destination for the units of a region, and whether it only stands in for the goal.
-    fn route(
-        &mut self,
-        approach: &mut Approach,
-        region: Option<Region>,
-        goal: Goal,
-    ) -> (usize, bool) {
-        let region = region.unwrap_or(Region::MAX);
-        if let Some(&route) = approach.routes.get(&region) {
-            return route;
+    /// The destination for the units of a region.
+    fn route(&mut self, approach: &Approach, region: Region, order: usize) -> usize {
+        let mut goal = self.destinations.orders.get(order).goal.clone();
+        let mut key = Key {
+            order,
+            stand_in: None,
+            is_cut_off: false,
+            size_class: approach.footing.size_class(),
+        };
+        if !approach.goal_regions.contains(&region) {
+            let (spot, is_cut_off) = self.stand_in(approach, region, &goal.areas);
+            key = Key { stand_in: Some(spot), is_cut_off, ..key };
+            goal.areas = vec![spot.centre().into()];
+            goal.on_arrival = if is_cut_off { OnArrival::Stop } else { goal.on_arrival };
         }
-        let (mut target, mut is_cut_off) = (goal, false);
-        let stands_in = !approach.goal_regions.contains(&region);
-        if stands_in {
-            let regions = approach.footing.regions();
-            let cells = self.map.cells_under(goal.area);
-            let nearest_to = |cell: Cell| regions.nearest(cell, |other| other == region);
-            // The nearest to the middle finds the side of an area that faces the region.
-            let nearest = nearest_to(Cell::containing(goal.area.centre()))
-                .and_then(|first| nearest_to(cells.clamp(first)));
-            let spot = nearest.map_or(goal.area.centre(), Cell::centre);
-            is_cut_off = nearest.is_none() || !self.can_touch(spot, approach.radius, goal.area);
-            let on_arrival = if is_cut_off { OnArrival::Stop } else { goal.on_arrival };
-            target = Goal { area: spot.into(), on_arrival, ..goal };
-        }
-
-        let Goal { area, on_arrival, navigation } = target;
-        let stand_in = stands_in.then(|| bits_of(target));
-        let key =
-            Key { ordered: bits_of(goal), stand_in, size_class: approach.footing.size_class() };
-        let destination = self.destinations.find_or_add(key, |sectors| {
+        self.destinations.find_or_add(key, |sectors| {
             Destination::new(
                 &self.map,
-                area,
-                (on_arrival, navigation),
-                stands_in,
+                &goal.areas,
+                (goal.on_arrival, goal.navigation),
+                key.stand_in.is_some(),
                 approach.radius,
                 self.settings.simd,
                 sectors,
             )
+        })
+    }
+
+    /// The cell of a region that is nearest to some areas outside it, and whether it is cut off from them.
+    fn stand_in(&self, approach: &Approach, region: Region, areas: &[Rect]) -> (Cell, bool) {
+        let nearest_to =
+            |cell: Cell| approach.footing.regions().nearest(cell, |other| other == region);
+        let candidates = areas.iter().filter_map(|&area| {
+            let cells = self.map.cells_under(area);
+            // The nearest to the middle finds the side of an area that faces the region.
+            let spot = nearest_to(cells.clamp(nearest_to(Cell::containing(area.centre()))?))?;
+            Some((
+                !self.can_touch(spot.centre(), approach.radius, area),
+                spot.distance_squared(cells.clamp(spot)),
+                spot,
+            ))
         });
-        approach.routes.insert(region, (destination, is_cut_off));
-        (destination, is_cut_off)
+        candidates
+            .min()
+            .map_or((self.map.cells_under(areas[0]).min, true), |(is_cut_off, _, spot)| {
+                (spot, is_cut_off)
+            })
     }
 
     /// Whether a body at `spot` is as near to a goal as walls let it be: the goal is on a wall's

@@ -2,22 +2,14 @@
 
 use std::sync::OnceLock;
 
-use super::types::{UnitId, UnitState};
+use super::types::UnitId;
 use crate::crowd::Crowd;
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Record {
-    /// Rises when the unit goes, so that its id stops matching.
-    generation: u32,
-    pub state: UnitState,
-    /// It walks to a stand-in for a goal that it cannot reach.
-    pub is_cut_off: bool,
-    pub user_data: u64,
-}
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Roster {
-    records: Vec<Record>,
+    /// By slot. It rises when the unit goes, so that its id stops matching.
+    generations: Vec<u32>,
+    user_data: Vec<u64>,
     free_slots: Vec<u32>,
     /// Each slot's index in the crowd. Every sort changes them, so they are found only on demand.
     indices: OnceLock<Vec<u32>>,
@@ -25,51 +17,43 @@ pub(super) struct Roster {
 
 impl Roster {
     pub fn len(&self) -> usize {
-        self.records.len() - self.free_slots.len()
+        self.generations.len() - self.free_slots.len()
     }
 
     pub fn reserve(&mut self, more: usize) {
-        self.records.reserve(more.saturating_sub(self.free_slots.len()));
+        let more = more.saturating_sub(self.free_slots.len());
+        self.generations.reserve(more);
+        self.user_data.reserve(more);
     }
 
     pub fn enrol(&mut self, user_data: u64) -> UnitId {
-        let fresh = Record { generation: 0, state: UnitState::Idle, is_cut_off: false, user_data };
         let slot = self.free_slots.pop().unwrap_or_else(|| {
-            self.records.push(fresh);
-            self.records.len() as u32 - 1
+            self.generations.push(0);
+            self.user_data.push(0);
+            self.generations.len() as u32 - 1
         });
-        let record = &mut self.records[slot as usize];
-        *record = Record { generation: record.generation, ..fresh };
+        self.user_data[slot as usize] = user_data;
         self.id(slot)
     }
 
     pub fn strike(&mut self, slot: u32) {
-        let record = &mut self.records[slot as usize];
-        record.generation = record.generation.wrapping_add(1);
+        self.generations[slot as usize] = self.generations[slot as usize].wrapping_add(1);
         self.free_slots.push(slot);
     }
 
     pub fn id(&self, slot: u32) -> UnitId {
-        UnitId { slot, generation: self.record(slot).generation }
+        UnitId { slot, generation: self.generations[slot as usize] }
     }
 
-    pub fn record(&self, slot: u32) -> &Record {
-        &self.records[slot as usize]
-    }
-
-    pub fn set_state(&mut self, slot: u32, state: UnitState) {
-        self.records[slot as usize].state = state;
-    }
-
-    pub fn set_cut_off(&mut self, slot: u32, is_cut_off: bool) {
-        self.records[slot as usize].is_cut_off = is_cut_off;
+    pub fn user_data(&self, slot: u32) -> u64 {
+        self.user_data[slot as usize]
     }
 
     /// Where the unit is in the crowd's columns, unless it is gone.
     pub fn index_of(&self, id: UnitId, crowd: &Crowd) -> Option<usize> {
-        self.records.get(id.index()).filter(|record| record.generation == id.generation)?;
+        self.generations.get(id.index()).filter(|&&generation| generation == id.generation)?;
         let indices = self.indices.get_or_init(|| {
-            let mut indices = vec![0; self.records.len()];
+            let mut indices = vec![0; self.generations.len()];
             crowd.members().for_each(|(index, slot)| indices[slot as usize] = index as u32);
             indices
         });
@@ -80,7 +64,7 @@ impl Roster {
 
     pub fn note_index(&mut self, slot: u32, index: usize) {
         if let Some(indices) = self.indices.get_mut() {
-            indices.resize(self.records.len(), 0);
+            indices.resize(self.generations.len(), 0);
             indices[slot as usize] = index as u32;
         }
     }

@@ -273,7 +273,13 @@ fn ends_of_leg(
     if let Some(waypoint) = itinerary.next_waypoint() {
         return (from, map.cells_under(waypoint.into()).min);
     }
-    let in_goal = regions.runs_in(destination.cells).filter(|(_, run)| run.region == region);
+    let runs = destination.areas.iter().flat_map(|area| regions.runs_in(area.cells));
+    let in_goal = runs.filter(|(_, run)| run.region == region);
     let nearest = in_goal.map(|(y, run)| Cell::new(from.x.clamp(run.first, run.last), y));
-    (from, nearest.min_by_key(|cell| cell.distance_squared(from)).unwrap_or(destination.cells.min))
+    (
+        from,
+        nearest
+            .min_by_key(|cell| cell.distance_squared(from))
+            .unwrap_or(destination.areas[0].cells.min),
+    )
 }

@@ -4,8 +4,8 @@ use glam::Vec2;
 
 use super::Simulation;
 use super::types::{SimulationError, UnitDef, UnitId, check_range};
-use crate::crowd::Body;
 use crate::crowd::fixed::{self, QUANTA_PER_CELL};
+use crate::crowd::{Body, HIGHEST_PRIORITY, Habits};
 use crate::map::{Cell, CellRect, Rect, sight};
 
 /// In cells. Below these, rounding to quanta would show.
@@ -13,6 +13,9 @@ const LEAST_RADIUS: f32 = 0.01;
 const SHORTEST_STEP: f32 = 0.0005;
 /// In cells. With the largest radius, this is as far as a unit can look for walls.
 const LONGEST_STEP: f32 = 16.0;
+/// In seconds. With a longer start, a unit could seem blocked before it had gained any ground.
+const STARTING_TIMES: [f32; 2] = [1e-6, 60.0];
+const LONGEST_TIME_GAP: f32 = 5.0;
 
 impl Simulation {
     /// Adds an idle unit. If its body would be in a wall, it goes on the nearest free ground.
@@ -30,7 +33,7 @@ impl Simulation {
             if self.len() + bodies.len() == Self::MAX_UNITS {
                 return Err(SimulationError::TooManyUnits);
             }
-            bodies.push((self.body_at(position, &def)?, def.user_data));
+            bodies.push((self.body_at(position, &def)?, def));
         }
         for same_size in bodies.chunk_by(|a, b| a.0.radius == b.0.radius) {
             self.destinations.atlas.survey_for(
@@ -39,8 +42,11 @@ impl Simulation {
             );
         }
         self.roster.reserve(bodies.len());
-        let ids: Vec<UnitId> = bodies.iter().map(|&(_, data)| self.roster.enrol(data)).collect();
-        let indices = self.crowd.add(ids.iter().zip(bodies).map(|(id, (body, _))| (id.slot, body)));
+        let ids: Vec<UnitId> =
+            bodies.iter().map(|(_, def)| self.roster.enrol(def.user_data)).collect();
+        let indices = self
+            .crowd
+            .add(ids.iter().zip(bodies).map(|(id, (body, def))| (id.slot, body, habits_of(&def))));
         ids.iter().zip(indices).for_each(|(id, index)| self.roster.note_index(id.slot, index));
         Ok(ids)
     }
@@ -52,12 +58,17 @@ impl Simulation {
     }
 
     pub(super) fn remove_at(&mut self, index: usize) {
+        self.release(index);
+        self.roster.strike(self.crowd.slot(index));
+        self.crowd.remove(index);
+    }
+
+    /// Ends a unit's order, if it has one.
+    pub(super) fn release(&mut self, index: usize) {
         if let Some(destination) = self.stop_walking(index) {
             self.destinations.leave(destination, self.crowd.body(index).radius / QUANTA_PER_CELL);
         }
         self.routing.assign(self.crowd.slot(index), None);
-        self.roster.strike(self.crowd.slot(index));
-        self.crowd.remove(index);
     }
 
     /// Counts a unit out of those who walk, and returns the destination that it is bound to.
@@ -69,14 +80,14 @@ impl Simulation {
         Some(destination)
     }
 
-    pub(crate) fn check_radius(&self, radius: f32) -> Result<(), SimulationError> {
-        let least = LEAST_RADIUS * self.map.cell_size();
-        check_range("radius", radius, least, self.map.largest_radius())
-    }
-
-    pub(crate) fn check_speed(&self, speed: f32) -> Result<(), SimulationError> {
-        let cell_a_tick = self.map.cell_size() / self.settings.tick;
-        check_range("speed", speed, SHORTEST_STEP * cell_a_tick, LONGEST_STEP * cell_a_tick)
+    pub(crate) fn check_unit(&self, def: &UnitDef) -> Result<(), SimulationError> {
+        let (cell, cell_a_tick) = (self.map.cell_size(), self.map.cell_size() / self.settings.tick);
+        check_range("radius", def.radius, LEAST_RADIUS * cell, self.map.largest_radius())?;
+        check_range("speed", def.speed, SHORTEST_STEP * cell_a_tick, LONGEST_STEP * cell_a_tick)?;
+        let [most, least] = STARTING_TIMES.map(|seconds| def.speed / seconds);
+        def.acceleration.map_or(Ok(()), |value| check_range("acceleration", value, least, most))?;
+        check_range("time gap", def.time_gap, 0.0, LONGEST_TIME_GAP)?;
+        check_range("priority", def.priority.into(), 0.0, HIGHEST_PRIORITY.into())
     }
 
     /// Refuses a point or an area that has no part on the map.
@@ -91,8 +102,7 @@ impl Simulation {
     }
 
     fn body_at(&self, position: Vec2, def: &UnitDef) -> Result<Body, SimulationError> {
-        self.check_radius(def.radius)?;
-        self.check_speed(def.speed)?;
+        self.check_unit(def)?;
         self.check_on_map(position.into())?;
         let cell = self.map.cell_size();
         let position = self.free_ground_near(position / cell, def.radius)?;
@@ -129,4 +139,8 @@ impl Simulation {
         let leeway = (0.5 - radius_in_cells).max(0.0);
         Ok(point.clamp(centre - leeway, centre + leeway))
     }
+}
+
+fn habits_of(&UnitDef { speed, acceleration, time_gap, priority, .. }: &UnitDef) -> Habits {
+    Habits { starting_time: acceleration.map(|rate| speed / rate), time_gap, priority }
 }

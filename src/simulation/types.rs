@@ -18,6 +18,8 @@ pub struct Settings {
     /// The bytes that fields may hold before they give back what they can work out again. That
     /// changes no result. The directions of the tiles that units stand on are always kept.
     pub field_memory: usize,
+    /// Whether jams count as costs, so that a crowd spreads over parallel streets and exits.
+    pub avoids_congestion: bool,
 }
 
 /// How much of the map a simulation's fields cover.
@@ -41,6 +43,7 @@ impl Default for Settings {
             simd: SimdLevel::default(),
             fields: FieldMode::Auto,
             field_memory: 512 << 20,
+            avoids_congestion: true,
         }
     }
 }
@@ -52,21 +55,43 @@ pub struct UnitDef {
     pub radius: f32,
     /// In world units per second: from 0.0005 to 16 cells a tick.
     pub speed: f32,
+    /// How fast it changes its velocity, in world units per second². By default that would bring it
+    /// to its speed in 0.6 s, or sooner if it is fast for its size. It always stops in time.
+    pub acceleration: Option<f32>,
+    /// The seconds that it keeps between itself and the unit ahead, from 0 to 5. One that makes over
+    /// 7.7 radii a second keeps the distance that it would at that pace.
+    pub time_gap: f32,
+    /// From 0 to 15. A walking unit yields to one of a higher priority.
+    pub priority: u8,
     /// Any number, for the caller's own use.
     pub user_data: u64,
 }
 
+impl UnitDef {
+    /// A walking person, in metres. Crowds of these agree with measured ones.
+    pub const PEDESTRIAN: Self = Self {
+        radius: 0.2,
+        speed: 1.34,
+        acceleration: None,
+        time_gap: 0.65,
+        priority: 0,
+        user_data: 0,
+    };
+    /// A game's running monster, in metres, which treads on the heels of the one ahead.
+    pub const HORDE: Self = Self { radius: 0.3, speed: 4.0, time_gap: 0.15, ..Self::PEDESTRIAN };
+}
+
 impl Default for UnitDef {
     fn default() -> Self {
-        Self { radius: 0.2, speed: 1.34, user_data: 0 }
+        Self::PEDESTRIAN
     }
 }
 
 /// Where to send units.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Goal {
-    /// A point or an area, in world units.
-    pub area: Rect,
+    /// Points or areas, in world units. Each unit goes to the one that is cheapest to reach.
+    pub areas: Vec<Rect>,
     /// What the units do there.
     pub on_arrival: OnArrival,
     /// How they find the way.
@@ -76,12 +101,27 @@ pub struct Goal {
 impl Goal {
     /// The units gather at a point, or in the middle of an area.
     pub fn stop_at(area: impl Into<Rect>) -> Self {
-        Self { area: area.into(), on_arrival: OnArrival::Stop, navigation: Navigation::Field }
+        Self {
+            areas: vec![area.into()],
+            on_arrival: OnArrival::Stop,
+            navigation: Navigation::Field,
+        }
     }
 
     /// The units leave the simulation at a point or an area.
     pub fn leave_at(area: impl Into<Rect>) -> Self {
-        Self { area: area.into(), on_arrival: OnArrival::Leave, navigation: Navigation::Field }
+        Self { on_arrival: OnArrival::Leave, ..Self::stop_at(area) }
+    }
+
+    /// The units arrive as they enter a point or an area, and wait there for their next order.
+    pub fn pass_through(area: impl Into<Rect>) -> Self {
+        Self { on_arrival: OnArrival::Pass, ..Self::stop_at(area) }
+    }
+
+    /// The same goal, which another point or area also counts as.
+    pub fn or(mut self, area: impl Into<Rect>) -> Self {
+        self.areas.push(area.into());
+        self
     }
 
     /// The same goal, to which each unit finds a route of its own.
@@ -111,8 +151,12 @@ impl UnitId {
 pub enum UnitState {
     /// It has no goal.
     Idle,
+    /// It has no goal, and does not make way.
+    Holding,
     /// It is on its way.
     Walking,
+    /// It keeps trying, but for 20 s neither it nor anyone in touch with it has gained ground.
+    Blocked,
     /// It has come to rest at its goal, or among those gathered there.
     Arrived,
     /// Its goal is out of reach, and it has come to rest as near as it could.
@@ -148,6 +192,8 @@ pub enum Event {
     Arrived(Unit),
     /// No route leads to its goal, so it walks to the nearest place that it can reach.
     Unreachable(Unit),
+    /// It has become [`UnitState::Blocked`].
+    Blocked(Unit),
 }
 
 /// Why a call was refused. A refused call changes nothing.
@@ -174,6 +220,9 @@ pub enum SimulationError {
         /// The map's size in world units.
         size: Vec2,
     },
+    /// A goal has an empty list of areas.
+    #[error("a goal needs at least one area")]
+    NoAreas,
     /// The map has no place for a body of this size.
     #[error("no place on the map is wide enough for a body of radius {0}")]
     NoRoom(f32),

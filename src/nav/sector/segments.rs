@@ -11,7 +11,9 @@ use super::graph::{Changes, Node, Sectors};
 use super::search::{PortalSearch, Unfinished};
 use super::vista::{Lookout, Vista};
 use crate::map::{BitGrid, Cell, CellRect, Map};
-use crate::nav::field::{Confinement, FlowField, LoneTile, TILE_SIDE, cells_of, tile_of};
+use crate::nav::field::{
+    Confinement, FieldGoal, FlowField, LoneTile, TILE_SIDE, cells_of, tile_of,
+};
 use crate::nav::metric::AROUND;
 use crate::simd::set_bits;
 
@@ -46,7 +48,7 @@ impl Start {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Segments {
-    goal: CellRect,
+    goals: Vec<FieldGoal>,
     search: Option<PortalSearch>,
     /// The sectors, by column and row, that held a unit at the last census, and those with starts.
     occupied: BitGrid,
@@ -71,10 +73,10 @@ pub(crate) struct Segments {
 }
 
 impl Segments {
-    pub fn new(graph: &Sectors, goal: CellRect) -> Self {
+    pub fn new(graph: &Sectors, goals: Vec<FieldGoal>) -> Self {
         let nowhere = BitGrid::clear(graph.tiling.columns, graph.tiling.rows);
         Self {
-            goal,
+            goals,
             search: None,
             occupied: nowhere.clone(),
             known: nowhere.clone(),
@@ -133,8 +135,11 @@ impl Segments {
     /// An edit has changed some of the map, though perhaps no way over portals.
     pub fn note_edit(&mut self, area: CellRect) {
         let sectors = CellRect::new(tile_of(area.min), tile_of(area.max)).grown(1);
-        let goal = CellRect::new(tile_of(self.goal.min), tile_of(self.goal.max));
-        if sectors.intersection(goal).is_some()
+        let mut goals = self
+            .goals
+            .iter()
+            .map(|goal| CellRect::new(tile_of(goal.cells.min), tile_of(goal.cells.max)));
+        if goals.any(|goal| sectors.intersection(goal).is_some())
             || self.starts.keys().any(|&sector| sectors.contains(sector))
         {
             self.forget_ways();
@@ -179,7 +184,7 @@ impl Segments {
         let mut search = self
             .search
             .take()
-            .unwrap_or_else(|| PortalSearch::from(graph, map, &mut tile, &[self.goal.into()]));
+            .unwrap_or_else(|| PortalSearch::from(graph, map, &mut tile, &self.goals));
         while *budget > 0
             && let Some((sector, cells)) = self.newcomers.pop_first()
         {
@@ -192,7 +197,7 @@ impl Segments {
         let mut outcome = self.find_ways(lookout, &mut search, &mut tile, field, budget);
         if outcome == Err(Unfinished::Scarred) {
             (search, self.is_outdated) =
-                (PortalSearch::from(graph, map, &mut tile, &[self.goal.into()]), true);
+                (PortalSearch::from(graph, map, &mut tile, &self.goals), true);
             self.starts.values_mut().flatten().for_each(|start| start.entry = None);
             self.best_vista = None;
             outcome = self.find_ways(lookout, &mut search, &mut tile, field, budget);
@@ -255,7 +260,9 @@ impl Segments {
         let mut waiting: Vec<&mut Start> =
             self.starts.values_mut().flatten().filter(|start| start.entry.is_none()).collect();
         // The way from the farthest is likely to pass the others.
-        waiting.sort_by_key(|start| std::cmp::Reverse(start.cell.distance_squared(self.goal.min)));
+        waiting.sort_by_key(|start| {
+            std::cmp::Reverse(start.cell.distance_squared(self.goals[0].cells.min))
+        });
         for start in waiting {
             if *budget == 0 {
                 return Err(Unfinished::OutOfBudget);
@@ -270,7 +277,7 @@ impl Segments {
                 search,
                 start.cell,
                 entry,
-                self.goal,
+                &self.goals,
                 (sectors as i32 * TILE_SIDE) as f32,
             );
             self.best_vista = self.best_vista.into_iter().chain(start.vista).min();

@@ -8,7 +8,7 @@ use glam::Vec2;
 use super::graph::{Node, Sectors};
 use super::search::PortalSearch;
 use crate::map::{Cell, CellRect, sight};
-use crate::nav::field::{TILE_SIDE, cells_of};
+use crate::nav::field::{FieldGoal, TILE_SIDE, cells_of};
 use crate::nav::metric::AROUND;
 use crate::nav::search::most_steps;
 
@@ -48,15 +48,17 @@ impl Lookout<'_> {
         search: &PortalSearch,
         start: Cell,
         entry: Option<Node>,
-        goal: CellRect,
+        goals: &[FieldGoal],
         least: f32,
     ) -> Option<Vista> {
         let portals = search.way(entry).map(|node| Vista {
             cost: search.label(node).cost,
             cell: self.graph.portal(node).cell,
         });
-        let points: Vec<Vista> =
-            portals.chain([Vista { cost: 0, cell: goal.clamp(start) }]).collect();
+        let mut points: Vec<Vista> = portals.collect();
+        let end = points.last().map_or(start, |last| last.cell);
+        let goal = goals.iter().min_by_key(|goal| goal.cells.clamp(end).distance_squared(end))?;
+        points.push(Vista { cost: 0, cell: goal.cells.clamp(start) });
         let sees = |number: usize| self.sees(start.centre(), points[number].cell);
         let farthest = points[most_steps(points.len() - 1, sees)];
         (farthest.cell.centre().distance(start.centre()) > least).then_some(farthest)

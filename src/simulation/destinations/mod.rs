@@ -3,32 +3,29 @@
 mod atlas;
 mod census;
 mod field_cache;
+mod order_book;
 mod traffic;
 mod upkeep;
 
 use std::collections::{HashMap, VecDeque};
 
-use super::types::{Goal, Settings};
-use crate::map::{CellRect, Map, Rect};
+use super::types::Settings;
+use crate::map::{Cell, CellRect, Map};
+use crate::nav::Destination;
 use crate::nav::field::FlowField;
 use crate::nav::sector::Sectors;
-use crate::nav::{Destination, Navigation, OnArrival};
 use atlas::Atlas;
+use order_book::OrderBook;
 use traffic::Traffic;
-
-/// A goal, measured in cells, in a form that can be hashed.
-pub(super) type GoalBits = ([u32; 4], OnArrival, Navigation);
-
-pub(super) fn bits_of(Goal { area, on_arrival, navigation }: Goal) -> GoalBits {
-    ([area.min.x, area.min.y, area.max.x, area.max.y].map(f32::to_bits), on_arrival, navigation)
-}
 
 /// What makes two destinations the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Key {
-    pub ordered: GoalBits,
+    pub order: usize,
     /// The place that stands in for that goal, if the goal itself cannot be reached.
-    pub stand_in: Option<GoalBits>,
+    pub stand_in: Option<Cell>,
+    /// The stand-in is not even next to the goal.
+    pub is_cut_off: bool,
     pub size_class: u16,
 }
 
@@ -38,6 +35,8 @@ struct Account {
     /// The units that are bound to the destination, and those of them that still walk.
     members: usize,
     walking: usize,
+    /// Of all those bodies, in cells.
+    body_area: f64,
     /// The version of the traffic that its newest field was started on.
     traffic_version: u64,
     /// The map has changed under its field.
@@ -48,6 +47,7 @@ struct Account {
 #[derive(Clone, Debug)]
 pub(super) struct Destinations {
     pub atlas: Atlas,
+    pub orders: OrderBook,
     /// Ticks until the crowd is next counted for segmented fields.
     census_in: u32,
     memory_budget: usize,
@@ -72,6 +72,7 @@ impl Destinations {
     pub fn new(map: &Map, settings: &Settings) -> Self {
         Self {
             atlas: Atlas::new(map, settings),
+            orders: OrderBook::default(),
             census_in: 0,
             memory_budget: settings.field_memory,
             places: Vec::new(),
@@ -114,6 +115,7 @@ impl Destinations {
             let account = Account {
                 key,
                 members: 0,
+                body_area: 0.0,
                 walking: 0,
                 traffic_version: 0,
                 is_being_repaired: false,
@@ -126,9 +128,13 @@ impl Destinations {
             });
             (self.places[index], self.accounts[index]) =
                 (Some(make(self.atlas.get(key.size_class))), account);
+            self.orders.add_destination(key.order, index);
             index
         });
-        self.enqueue(index);
+        // Bodies of other sizes gather with these.
+        for number in 0..self.orders.get(key.order).destinations.len() {
+            self.enqueue(self.orders.get(key.order).destinations[number]);
+        }
         self.census_in = 0;
         index
     }
@@ -139,11 +145,22 @@ impl Destinations {
         }
     }
 
-    /// The goal that the destination's units were given.
-    pub fn order(&self, index: usize) -> Goal {
-        let (bits, on_arrival, navigation) = self.accounts[index].key.ordered;
-        let [x0, y0, x1, y1] = bits.map(f32::from_bits);
-        Goal { area: Rect::new(x0, y0, x1, y1), on_arrival, navigation }
+    pub fn order_of(&self, index: usize) -> usize {
+        self.accounts[index].key.order
+    }
+
+    pub fn is_cut_off(&self, index: usize) -> bool {
+        self.accounts[index].key.is_cut_off
+    }
+
+    /// Fits a destination's gathering to the bodies of every size that are bound for its place.
+    fn update_gathering(&mut self, index: usize, map: &Map) {
+        let key = self.accounts[index].key;
+        let fellows =
+            self.orders.get(key.order).destinations.iter().map(|&index| &self.accounts[index]);
+        let here = fellows.filter(|fellow| fellow.key.stand_in.is_none() || key.stand_in.is_some());
+        let body_area = here.map(|fellow| fellow.body_area).sum();
+        self.places[index].iter_mut().for_each(|place| place.update_gathering(map, body_area));
     }
 
     /// The cells of `area` have been given `cost`. Units follow the old fields while those are repaired.
@@ -169,7 +186,9 @@ impl Destinations {
             .filter_map(|(place, account)| Some((place.as_ref()?, account)));
         places.any(|(place, account)| {
             account.key.stand_in.is_some()
-                || area.grown(place.radius as i32 + 1).intersection(place.cells).is_some()
+                || place.areas.iter().any(|goal| {
+                    area.grown(place.radius as i32 + 1).intersection(goal.cells).is_some()
+                })
         })
     }
 
@@ -182,7 +201,7 @@ impl Destinations {
         self.accounts[index].members += 1;
         self.accounts[index].walking += 1;
         self.walking += 1;
-        self.places[index].as_mut().expect("it was just found").count_body(radius, true);
+        self.accounts[index].body_area += area_of(radius);
     }
 
     pub fn stop_walking(&mut self, index: usize) {
@@ -194,13 +213,17 @@ impl Destinations {
     pub fn leave(&mut self, index: usize, radius: f32) {
         let account = &mut self.accounts[index];
         account.members -= 1;
+        account.body_area -= area_of(radius);
         if account.members == 0 {
             self.by_key.remove(&account.key);
+            self.orders.remove_destination(account.key.order, index);
             self.places[index] = None;
             self.free.push(index);
             self.rerouting.take_if(|_| self.turn == index);
-        } else if let Some(destination) = &mut self.places[index] {
-            destination.count_body(radius, false);
         }
     }
+}
+
+fn area_of(radius: f32) -> f64 {
+    std::f64::consts::PI * f64::from(radius) * f64::from(radius)
 }

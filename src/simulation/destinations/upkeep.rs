@@ -105,12 +105,12 @@ impl Destinations {
                 });
                 let Some(is_replaced) = outcome else { return };
                 if std::mem::take(&mut account.is_being_repaired) || is_replaced {
-                    destination.reroute(map);
+                    destination.reroute();
                     self.rerouted.push(index);
                 }
-                destination.update_gathering(map);
+                self.update_gathering(index, map);
             }
-            account.is_queued = false;
+            self.accounts[index].is_queued = false;
             self.unfinished.pop_front();
         }
     }
@@ -135,7 +135,8 @@ impl Destinations {
         if let Some(field) = self.rerouting.take_if(|field| field.is_complete()) {
             let destination = self.places[self.turn].as_mut().expect("leaving drops the field");
             destination.field = Some(Box::new(field));
-            destination.reroute(map);
+            destination.reroute();
+            self.update_gathering(self.turn, map);
             self.rerouted.push(self.turn);
         }
     }

@@ -13,7 +13,7 @@ use crate::failure::Failure;
 use crate::output::{self, OutputFile, write_failure};
 
 /// When no unit has gained any ground for this many seconds, none is going to.
-const HOPELESS_AFTER: f32 = 120.0;
+const HOPELESS_AFTER: f32 = 90.0;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -107,7 +107,7 @@ fn run(
             break Ending::Finished;
         } else if last_tick.is_some_and(|last| simulation.ticks() >= last) {
             break Ending::TimeUp;
-        } else if simulation.seconds_without_progress() >= HOPELESS_AFTER {
+        } else if simulation.is_gridlocked() {
             break Ending::NoProgress;
         }
         unit_ticks += simulation.len();

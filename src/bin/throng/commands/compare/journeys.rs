@@ -28,11 +28,13 @@ impl<'a> Journeys<'a> {
         let crowd = scene.crowds().find_map(|(unit, goal)| Some((unit, goal?)));
         let (unit, goal) = crowd.ok_or("no crowd has a goal, so there is nothing to compare")?;
         Simulation::new(map.clone(), settings)
-            .and_then(|mut trial| trial.spawn(Vec2::ZERO, &unit).and_then(|_| trial.send_all(goal)))
+            .and_then(|mut trial| {
+                trial.spawn(Vec2::ZERO, &unit).and_then(|_| trial.send_all(goal.clone()))
+            })
             .map_err(|error| error.to_string())?;
 
         let wanted = map.cell_at(
-            goal.area.centre().clamp(Vec2::ZERO, map.world_size() - map.cell_size() / 2.0),
+            goal.areas[0].centre().clamp(Vec2::ZERO, map.world_size() - map.cell_size() / 2.0),
         );
         let mut finder =
             Pathfinder::new(PathOptions { radius: unit.radius, ..PathOptions::default() });

@@ -1,0 +1,22 @@
+//! The right of way. It goes to the lower rank.
+//!
+//! Ranks are one order over the whole crowd, so no ring of units can wait for each other.
+
+use fearless_simd::{f32x8, i32x8, prelude::*};
+
+use super::manner::HIGHEST_PRIORITY;
+
+/// A unit that holds its ground.
+pub(super) const FIRST_RANK: i32 = 0;
+/// A resting unit, which gives way to everyone.
+pub(super) const LAST_RANK: i32 = i32::MAX;
+/// The low bits of a rank hold the cost to the goal.
+const COST_BITS: u32 = 26;
+
+/// Among walkers the higher priority has the way, and then the one that is nearer its goal.
+#[inline(always)]
+pub(super) fn of_walkers<S: Simd>(priority: i32x8<S>, cost: f32x8<S>) -> i32x8<S> {
+    // The bits of positive floats sort as the floats do. From 1 to 2³², they span 28 bits.
+    let bits = (cost.abs() + 1.0).min(4e9).bitcast::<i32x8<S>>() - 1_f32.to_bits() as i32;
+    (-priority + i32::from(HIGHEST_PRIORITY + 1)) << COST_BITS | bits >> (28 - COST_BITS)
+}

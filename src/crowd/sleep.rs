@@ -1,0 +1,35 @@
+//! Which packets a tick may skip.
+//!
+//! A packet stirs while one of its units walks or is being moved. It sleeps while neither it nor
+//! any packet that it meets stirs. Whoever comes near wakes it before they can touch.
+
+use std::ops::Range;
+
+use fearless_simd::{i32x8, prelude::*};
+
+use super::column::FIRST;
+use super::units::RESTING;
+use crate::nav::lanes::Vec2x8;
+use crate::simd::LANES;
+
+/// By the packets' numbers.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Sleep {
+    pub stirs: Vec<bool>,
+    pub is_awake: Vec<bool>,
+}
+
+#[inline(always)]
+pub(super) fn stirs<S: Simd>(idle: i32x8<S>, velocity: Vec2x8<S>) -> bool {
+    (idle.simd_ne(RESTING) | velocity.length_squared().simd_gt(0.0)).any_true()
+}
+
+/// Whether any packet stirs that is met at these indices.
+#[inline(always)]
+pub(super) fn is_disturbed(stirs: &[bool], neighbours: &[Range<u32>]) -> bool {
+    neighbours.iter().filter(|range| !range.is_empty()).any(|range| {
+        let first = (range.start as usize).saturating_sub(FIRST) / LANES;
+        let last = (range.end as usize + LANES - 2).saturating_sub(FIRST) / LANES;
+        stirs.iter().take(last + 1).skip(first).any(|&stirs| stirs)
+    })
+}
