@@ -112,7 +112,7 @@ fn a_goal_on_a_wall_or_in_a_corner_can_be_reached_by_any_body() {
                 simulation
                     .spawn(Vec2::new(5.0, 5.0), &UnitDef { radius, ..UnitDef::default() })
                     .unwrap();
-                simulation.send_all(goal).unwrap();
+                simulation.send_all(goal.clone()).unwrap();
                 let mut run = Run::new(simulation);
                 run.until_arrived(9.0);
                 let distance = run.arrivals[0].1.position.distance(goal.areas[0].min);
