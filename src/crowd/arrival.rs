@@ -2,8 +2,9 @@
 
 use fearless_simd::{i32x8, prelude::*};
 
-use super::column::{Xy, ints};
+use super::column::{Xy, ints, packet_of};
 use super::gait::Gait;
+
 use super::sleep;
 use super::units::notice;
 use crate::simd::{LANES, set_bits};
@@ -12,6 +13,9 @@ use crate::simd::{LANES, set_bits};
 const SETTLES_AFTER: f32 = 0.6;
 /// The same for one that is only near the gathering, which may have grown wider than expected.
 const SETTLES_OUTSIDE_AFTER: f32 = 8.0;
+/// The same for the first in a line that has run up against its own gathering, however far from the
+/// goal. Among passages a gathering reaches much farther than its area suggests.
+const SETTLES_IN_LINE_AFTER: f32 = 4.0;
 /// A unit is blocked once neither it nor anyone in touch with it has gained ground for this long.
 pub(crate) const BLOCKED_AFTER: f32 = 20.0;
 
@@ -31,11 +35,13 @@ pub(super) struct Outcome<'a> {
     pub velocity: Xy<&'a [f32]>,
     pub idle: &'a [i32],
     pub notices: &'a [i32],
+    pub has_claims: &'a [bool],
 }
 
 pub(super) struct Results<'a> {
     pub position: Xy<&'a mut [i32]>,
     pub wait: &'a mut [i32],
+
     pub is_awake: &'a [bool],
     pub stirs: &'a mut [bool],
     pub tally: &'a mut Tally,
@@ -59,14 +65,10 @@ impl Outcome<'_> {
                 .store_slice(&mut out.position.y[lanes.clone()]);
 
             let (idle, notices) = (ints(simd, self.idle, packet), ints(simd, self.notices, packet));
-            out.stirs[number] = sleep::stirs(idle, step);
-
             let waited = ints(simd, out.wait, offset);
-            let heard = (notices & notice::HEARD_WAIT)
-                .simd_ne(0)
-                .select(notices >> notice::WAIT_SHIFT, waited);
-            let wait = (heard + i32::from(self.ends_bar)).min(notice::LONGEST_WAIT)
-                & idle.simd_gt(0).to_vector();
+            out.stirs[number] = sleep::stirs(idle, step) || self.has_claims[packet_of(packet)];
+            let wait =
+                waited.saturating_add(i32::from(self.ends_bar)) & idle.simd_gt(0).to_vector();
             wait.store_slice(&mut out.wait[lanes]);
             newly_blocked
                 .extend(indices((wait.simd_ge(blocked) & waited.simd_lt(blocked)).to_bitmask()));
@@ -88,5 +90,6 @@ impl Outcome<'_> {
             || noticed(notice::GATHERING | notice::BESIDE_RESTING) && waited(SETTLES_AFTER)
             || noticed(notice::NEAR_GATHERING | notice::BESIDE_RESTING)
                 && waited(SETTLES_OUTSIDE_AFTER)
+            || noticed(notice::BEHIND_FELLOW) && waited(SETTLES_IN_LINE_AFTER)
     }
 }

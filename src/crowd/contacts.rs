@@ -12,7 +12,7 @@ use super::gait::TOP_SPEED;
 use super::rank::{FIRST_RANK, LAST_RANK};
 use super::units::notice;
 use super::walls::Walls;
-use crate::nav::lanes::{Vec2x8, only};
+use crate::nav::lanes::{Vec2x8, only, scatter};
 use crate::simd::LANES;
 
 /// The hard core's share of a radius. Overlap stays below the remaining 8%.
@@ -25,8 +25,6 @@ const SLACK: f32 = 0.01;
 const SHARE_WITH_WAY: f32 = 0.2;
 /// The share that each of two resting units undoes. With six neighbours, more would overshoot.
 const SHARE_AT_REST: f32 = 0.35;
-/// A unit is beside another within this many times the sum of their radii.
-const BESIDE: f32 = 1.25;
 /// A unit is pressed when one with the right of way is nearer than this share of their radii. It
 /// then retreats at this share of its speed, so that no arch of bodies can stand in a doorway.
 const PRESSED: f32 = 0.94;
@@ -50,9 +48,7 @@ pub(super) struct Bodies<'a> {
     pub radius: &'a [f32],
     pub rank: &'a [i32],
     pub speed: &'a [f32],
-    pub wait: &'a [i32],
-    /// From this wait on, a unit asks those that it touches for theirs.
-    pub long_wait: i32,
+    pub notices: &'a [i32],
 }
 
 /// Each unit of a packet and one other, at the start of the tick.
@@ -75,7 +71,6 @@ impl Bodies<'_> {
         first: usize,
         (list, is_awake): (&ContactList, &[bool]),
         mut out: Xy<&mut [f32]>,
-        notices: &mut [i32],
     ) {
         // The fences of most packets fit here. The others are worked out again for each use.
         let mut kept = [Fence { normal: Vec2x8::zero(simd), room: f32x8::splat(simd, 0.0) }; 48];
@@ -102,6 +97,8 @@ impl Bodies<'_> {
             let retreat =
                 floats(simd, self.speed, packet).min(floats(simd, self.radius, packet)) * RETREAT;
             step = step - heading * only((step.dot(heading) + retreat).max(0.0), is_pressed);
+            let is_astray = (ints(simd, self.notices, packet) & notice::ASTRAY).simd_ne(0);
+            step = step - heading * only(step.dot(heading).min(0.0), is_astray);
             let fences = Fences { bodies: self, packet, all_others, kept: &kept[..kept.len() - 1] };
 
             let safe = self.confine(packet, step).trunc();
@@ -114,13 +111,6 @@ impl Bodies<'_> {
                 safe.or(is_safe, mended)
             };
             out.store(offset, step.or(is_free, Vec2x8::zero(simd)));
-
-            let noticed = ints(simd, notices, offset);
-            let has_waited = ints(simd, self.wait, packet).simd_ge(self.long_wait);
-            if ((noticed & notice::NEAR_GATHERING).simd_ne(0) | has_waited).any_true() {
-                (noticed | self.look_round(simd, packet, all_others))
-                    .store_slice(&mut notices[offset..offset + LANES]);
-            }
         }
     }
 
@@ -147,27 +137,6 @@ impl Bodies<'_> {
         step
     }
 
-    /// What each unit of a packet notices of those beside it.
-    #[inline(always)]
-    fn look_round<S: Simd>(&self, simd: S, packet: usize, all_others: &[i32]) -> i32x8<S> {
-        let (mut is_beside_resting, mut wait) =
-            (mask32x8::splat(simd, false), ints(simd, self.wait, packet));
-        let (position, radius) =
-            (self.position.points(simd, packet), floats(simd, self.radius, packet));
-        for others in all_others.iter().map(|&others| others as usize) {
-            let near = (radius + floats(simd, self.radius, others)) * BESIDE;
-            let is_beside =
-                self.position.seen_from(position, others).length_squared().simd_lt(near * near);
-            let rank = ints(simd, self.rank, others);
-            let rests = rank.simd_eq(LAST_RANK) | rank.simd_eq(FIRST_RANK);
-            is_beside_resting |= is_beside & rests;
-            wait = (is_beside & !rests).select(wait.min(ints(simd, self.wait, others)), wait);
-        }
-        is_beside_resting.to_vector() & notice::BESIDE_RESTING
-            | notice::HEARD_WAIT
-            | wait << notice::WAIT_SHIFT
-    }
-
     #[inline(always)]
     fn meet<S: Simd>(&self, simd: S, packet: usize, others: usize) -> Meeting<S> {
         let offset = self.position.seen_from(self.position.points(simd, packet), others);
@@ -176,7 +145,10 @@ impl Bodies<'_> {
         let radii = floats(simd, self.radius, packet) + floats(simd, self.radius, others);
         let was_placed = distance.simd_lt(radii * PLACED_OVERLAPPING);
         if was_placed.any_true() {
-            let apart = scatter(simd, others) - scatter(simd, packet);
+            // On one spot or one line they would have no way to choose, so each seems a little off.
+            let indices = i32x8::from_fn(simd, |lane| lane as i32);
+            let apart = (scatter(indices + others as i32) - scatter(indices + packet as i32))
+                * f32x8::splat(simd, 0.05);
             normal =
                 (offset + apart * (radii - distance)).normalize_or_zero().or(was_placed, normal);
         }
@@ -214,17 +186,6 @@ impl<S: Simd> Meeting<S> {
         let room = is_held.select(half_gap, f32x8::splat(half_gap.simd, f32::MAX));
         Fence { normal: self.normal, room }
     }
-}
-
-/// An arbitrary short vector for each of eight units. Bodies that were placed in a heap part as if
-/// they stood so, since on one spot or one line they would have no way to choose.
-#[inline(always)]
-fn scatter<S: Simd>(simd: S, first: usize) -> Vec2x8<S> {
-    // The R2 sequence, which spreads successive numbers evenly over a square.
-    const STEPS: [i32; 2] = [0xc13f_a9a9_u32 as i32, 0x91e1_0da5_u32 as i32];
-    let indices = i32x8::from_fn(simd, |lane| (first + lane) as i32);
-    let way = Vec2x8 { x: (indices * STEPS[0]).to_float(), y: (indices * STEPS[1]).to_float() };
-    way * f32x8::splat(simd, 0.05 / i32::MAX as f32)
 }
 
 /// A limit on a step: it may go `room` along `normal`.

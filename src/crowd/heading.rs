@@ -32,8 +32,6 @@ pub(super) struct Guide<'a> {
     pub builds: Builds<'a>,
     pub slot: &'a [i32],
     pub destination: &'a [i32],
-    /// After a sort, the packets that do not stir need their blank headings again.
-    pub is_scratch_spent: bool,
 }
 
 pub(super) struct Headings<'a> {
@@ -42,6 +40,8 @@ pub(super) struct Headings<'a> {
     pub notices: &'a mut [i32],
     pub progress: Progress<'a>,
     pub stirs: &'a [bool],
+    /// The others still have their blank headings.
+    pub was_awake: &'a [bool],
 }
 
 /// What the walking units of a packet learn from their destinations.
@@ -59,7 +59,7 @@ impl Reading {
 impl Guide<'_> {
     #[inline(always)]
     pub fn find_headings<S: Simd>(&self, simd: S, first: usize, mut out: Headings) {
-        if self.is_scratch_spent || out.stirs.contains(&true) {
+        if out.was_awake.contains(&true) || out.stirs.contains(&true) {
             self.guide_chunk(simd, first, &mut out);
         }
     }
@@ -80,10 +80,8 @@ impl Guide<'_> {
         }
         let turn_bits = (self.gait.ticks(PATIENCE) as u32).max(1).ilog2();
         let none = i32x8::splat(simd, 0);
-        for (number, (&Reading { ref probes, gathering_cost, rerouted }, &stirs)) in
-            readings.iter().zip(out.stirs).enumerate()
-        {
-            if !stirs && !self.is_scratch_spent {
+        for (number, (&stirs, &was_awake)) in out.stirs.iter().zip(out.was_awake).enumerate() {
+            if !stirs && !was_awake {
                 continue;
             }
             let (offset, packet) = (number * LANES, first + number * LANES);
@@ -93,6 +91,7 @@ impl Guide<'_> {
                 out.store(offset, Vec2x8::zero(simd), at_rest, none);
                 continue;
             }
+            let Reading { ref probes, gathering_cost, rerouted } = readings[number];
             let position = self.position.points(simd, packet);
             let from_centre = Vec2x8 { x: from_centre(position.x), y: from_centre(position.y) };
             let arrow = probes.arrows(from_centre);

@@ -200,9 +200,9 @@ impl Crowd {
     /// Feeds all of the units' lasting state to `mix`.
     pub fn hash(&self, mut mix: impl FnMut(u32)) {
         let Units { position, velocity, sidestep, radius, speed, best_cost, .. } = &self.units;
-        let Units { slot, destination, idle, wait, manner, .. } = &self.units;
+        let Units { slot, destination, idle, wait, claim, manner, .. } = &self.units;
         for (index, _) in self.members() {
-            for column in [&position.x, &position.y, slot, destination, idle, wait, manner] {
+            for column in [&position.x, &position.y, slot, destination, idle, wait, claim, manner] {
                 mix(column[index] as u32);
             }
             for column in [&velocity.x, &velocity.y, sidestep, radius, speed, best_cost] {

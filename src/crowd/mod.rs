@@ -5,12 +5,14 @@
 
 mod arrival;
 mod bins;
+mod claim;
 mod column;
 mod contact_list;
 mod contacts;
 pub(crate) mod fixed;
 mod gait;
 mod heading;
+mod jams;
 mod manner;
 mod members;
 mod neighbours;
@@ -25,6 +27,8 @@ mod units;
 mod walker;
 mod walls;
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use fearless_simd::{Level, dispatch, prelude::*};
 use glam::IVec2;
 use rayon::prelude::*;
@@ -35,12 +39,14 @@ use crate::simd::{LANES, SimdLevel};
 pub(crate) use arrival::BLOCKED_AFTER;
 use arrival::{Outcome, Results, Tally};
 use bins::Bins;
-use column::{CHUNK, FEWEST_UNITS_TO_SHARE, FIRST, PACKETS, Permutation, for_each_chunk, ints};
+use claim::{Claims, NO_CLAIM};
+use column::{CHUNK, FEWEST_UNITS_TO_SHARE, FIRST, PACKETS, Permutation, Xy, for_each_chunk, ints};
 use contact_list::ContactList;
 use contacts::Bodies;
 pub(crate) use gait::Habits;
 use gait::{Builds, Gait};
 use heading::{Guide, Headings};
+use jams::{Jams, Verdicts};
 pub(crate) use manner::HIGHEST_PRIORITY;
 use neighbours::Neighbourhoods;
 use progress::Progress;
@@ -49,7 +55,7 @@ use sleep::Sleep;
 use sort::Sorter;
 use steering::{Plans, Surroundings};
 pub(crate) use units::{Body, BoundMember, RouteNews};
-use units::{GONE, Scratch, Units};
+use units::{GONE, Scratch, Units, notice};
 use walls::Walls;
 
 #[derive(Clone, Debug)]
@@ -73,8 +79,6 @@ pub(crate) struct Crowd {
     sleep: Sleep,
     /// Someone has moved or gone since the last sort.
     has_stirred: bool,
-    /// This tick began with a sort.
-    is_scratch_spent: bool,
     /// The tick's place in the [`Gait::bar`].
     beat: u32,
     sorter: Sorter,
@@ -102,7 +106,7 @@ impl Crowd {
             neighbourhoods: Neighbourhoods::default(),
             sleep: Sleep::default(),
             has_stirred: false,
-            is_scratch_spent: false,
+
             unmoved_chunks: Vec::new(),
             beat: 0,
             sorter: Sorter::default(),
@@ -123,8 +127,7 @@ impl Crowd {
     pub fn sort_into_bins(&mut self) {
         let has_newcomers = std::mem::take(&mut self.is_shuffled) || self.sorted < self.units.count;
         let is_due = self.has_stirred && self.beat.is_multiple_of(self.horizon.ticks_a_sort_lasts);
-        self.is_scratch_spent = has_newcomers || is_due;
-        if self.is_scratch_spent {
+        if has_newcomers || is_due {
             self.has_stirred = false;
             self.sort();
             self.find_neighbourhoods();
@@ -183,15 +186,20 @@ impl Crowd {
     }
 
     fn find_who_stirs(&mut self) {
-        let (units, Sleep { stirs, is_awake }) = (&self.units, &mut self.sleep);
+        let (units, Sleep { stirs, is_awake, has_claims }) = (&self.units, &mut self.sleep);
         is_awake.clear();
         is_awake.resize(units.count.div_ceil(LANES), true);
         stirs.resize(is_awake.len(), true);
-        for_each_chunk(stirs.par_chunks_mut(PACKETS), |first, stirs| {
-            dispatch!(self.simd, simd => for (packet, stirs) in (first..).step_by(LANES).zip(stirs) {
-                *stirs = sleep::stirs(ints(simd, &units.idle, packet), units.velocity.load(simd, packet));
-            });
-        });
+        has_claims.resize(is_awake.len(), true);
+        for_each_chunk(
+            (stirs.par_chunks_mut(PACKETS), has_claims.par_chunks_mut(PACKETS)),
+            |first, (stirs, has_claims)| {
+                dispatch!(self.simd, simd => for (packet, (stirs, has_claims)) in (first..).step_by(LANES).zip(stirs.iter_mut().zip(has_claims)) {
+                    *has_claims = Claims(ints(simd, &units.claim, packet)).exists().any_true();
+                    *stirs = *has_claims || sleep::stirs(ints(simd, &units.idle, packet), units.velocity.load(simd, packet));
+                });
+            },
+        );
     }
 
     pub fn find_headings(
@@ -224,7 +232,6 @@ impl Crowd {
             builds: Builds { radius, speed, manner },
             slot,
             destination,
-            is_scratch_spent: self.is_scratch_spent,
         };
         let Scratch { heading, rank, notices, .. } = &mut self.scratch;
         let progress = (cost.chunks(), best_cost.chunks(), idle.chunks())
@@ -236,11 +243,69 @@ impl Crowd {
             notices.chunks(),
             progress,
             self.sleep.stirs.par_chunks(PACKETS),
+            self.sleep.is_awake.par_chunks(PACKETS),
         );
-        for_each_chunk(chunks, |first, (heading, rank, notices, progress, stirs)| {
-            let out = Headings { heading, rank, notices, progress, stirs };
+        for_each_chunk(chunks, |first, (heading, rank, notices, progress, stirs, was_awake)| {
+            let out = Headings { heading, rank, notices, progress, stirs, was_awake };
             dispatch!(self.simd, simd => guide.find_headings(simd, first, out));
         });
+    }
+
+    pub fn undo_jams(&mut self, ticks: u64) {
+        let Self { units, sleep, .. } = self;
+        let jams = Jams {
+            gait: self.gait,
+            ticks,
+            neighbourhoods: &self.neighbourhoods,
+            stirs: &sleep.stirs,
+            has_claims: sleep.has_claims.contains(&true).then_some(&sleep.has_claims),
+            position: units.position.view(units.key.len()),
+            builds: units.builds(),
+            slot: &units.slot,
+            destination: &units.destination,
+            cost: &units.cost,
+            idle: &units.idle,
+            wait: &units.wait,
+            claim: &units.claim,
+        };
+        // Neighbours still read the old claims and waits, so the new ones borrow the plans' columns.
+        let Scratch { heading, rank, notices, planned } = &mut self.scratch;
+        let any_conferred = AtomicBool::new(false);
+        for_each_chunk(
+            (heading.chunks(), rank.chunks(), notices.chunks(), planned.chunks()),
+            |first, (heading, rank, notices, Xy { x: claim, y: wait })| {
+                let out = Verdicts { heading, rank, notices, claim, wait };
+                if dispatch!(self.simd, simd => jams.confer(simd, first, out)) {
+                    any_conferred.store(true, Ordering::Relaxed);
+                }
+            },
+        );
+        if any_conferred.into_inner() {
+            self.take_verdicts();
+        }
+    }
+
+    fn take_verdicts(&mut self) {
+        let Self { units, sleep, scratch: Scratch { notices, planned, .. }, .. } = self;
+        for_each_chunk(
+            (units.claim.chunks(), units.wait.chunks(), sleep.has_claims.par_chunks_mut(PACKETS)),
+            |first, (claim, wait, has_claims)| {
+                for (offset, has_claims) in (0..).step_by(LANES).zip(has_claims) {
+                    if notices[first + offset] & notice::CONFERRED != 0 {
+                        for (own, new) in [(&mut *claim, &planned.x), (&mut *wait, &planned.y)] {
+                            let new = new[first + offset..][..LANES]
+                                .iter()
+                                .map(|bits| bits.to_bits() as i32);
+                            own[offset..][..LANES]
+                                .iter_mut()
+                                .zip(new)
+                                .for_each(|(own, new)| *own = new);
+                        }
+                        *has_claims = claim[offset..][..LANES] != [NO_CLAIM; LANES];
+                    }
+                }
+            },
+        );
     }
 
     pub fn steer(&mut self) {
@@ -281,13 +346,9 @@ impl Crowd {
     pub fn resolve_contacts(&mut self, map: &Map) {
         let Self { units, contacts, .. } = self;
         let Scratch { heading, rank, notices, planned } = &mut self.scratch;
-        let chunks = (
-            units.velocity.chunks(),
-            notices.chunks(),
-            contacts.par_iter(),
-            self.sleep.is_awake.par_chunks(PACKETS),
-        );
-        for_each_chunk(chunks, |first, (out, notices, list, is_awake)| {
+        let chunks =
+            (units.velocity.chunks(), contacts.par_iter(), self.sleep.is_awake.par_chunks(PACKETS));
+        for_each_chunk(chunks, |first, (out, list, is_awake)| {
             dispatch!(self.simd, simd => {
                 let len = units.key.len();
                 let bodies = Bodies {
@@ -298,10 +359,9 @@ impl Crowd {
                     radius: &units.radius[..len],
                     rank: &rank[..len],
                     speed: &units.speed[..len],
-                    wait: &units.wait[..len],
-                    long_wait: self.gait.bars(BLOCKED_AFTER / 4.0),
+                    notices: &notices[..len],
                 };
-                bodies.resolve(simd, first, (list, is_awake), out, notices);
+                bodies.resolve(simd, first, (list, is_awake), out);
             });
         });
     }
@@ -316,6 +376,7 @@ impl Crowd {
             velocity: units.velocity.view(units.key.len()),
             idle: &units.idle,
             notices: &scratch.notices,
+            has_claims: &sleep.has_claims,
         };
         let (is_awake, stirs) =
             (sleep.is_awake.par_chunks(PACKETS), sleep.stirs.par_chunks_mut(PACKETS));

@@ -11,7 +11,9 @@ pub(super) const FIRST_RANK: i32 = 0;
 /// A resting unit, which gives way to everyone.
 pub(super) const LAST_RANK: i32 = i32::MAX;
 /// The low bits of a rank hold the cost to the goal.
-const COST_BITS: u32 = 26;
+const COST_BITS: u32 = 25;
+/// A unit that yields to a claim comes after all walkers: at this rank plus that claim.
+pub(super) const YIELDING: i32 = 1 << 30;
 
 /// Among walkers the higher priority has the way, and then the one that is nearer its goal.
 #[inline(always)]

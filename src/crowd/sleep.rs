@@ -17,6 +17,8 @@ use crate::simd::LANES;
 pub(super) struct Sleep {
     pub stirs: Vec<bool>,
     pub is_awake: Vec<bool>,
+    /// One of its units makes a claim or yields to one.
+    pub has_claims: Vec<bool>,
 }
 
 #[inline(always)]
@@ -24,12 +26,12 @@ pub(super) fn stirs<S: Simd>(idle: i32x8<S>, velocity: Vec2x8<S>) -> bool {
     (idle.simd_ne(RESTING) | velocity.length_squared().simd_gt(0.0)).any_true()
 }
 
-/// Whether any packet stirs that is met at these indices.
+/// Whether any packet is flagged that is met at these indices.
 #[inline(always)]
-pub(super) fn is_disturbed(stirs: &[bool], neighbours: &[Range<u32>]) -> bool {
+pub(super) fn is_disturbed(flags: &[bool], neighbours: &[Range<u32>]) -> bool {
     neighbours.iter().filter(|range| !range.is_empty()).any(|range| {
         let first = (range.start as usize).saturating_sub(FIRST) / LANES;
         let last = (range.end as usize + LANES - 2).saturating_sub(FIRST) / LANES;
-        stirs.iter().take(last + 1).skip(first).any(|&stirs| stirs)
+        flags.iter().take(last + 1).skip(first).any(|&flag| flag)
     })
 }

@@ -2,6 +2,7 @@
 
 use glam::{IVec2, Vec2};
 
+use super::claim::NO_CLAIM;
 use super::column::{Column, FIRST, Xy};
 use super::gait::Builds;
 use super::progress::UNKNOWN_COST;
@@ -40,10 +41,12 @@ pub(super) mod notice {
     pub const STUCK: i32 = 1 << 10;
     /// Turning aside has not helped it, perhaps for a wall on that side, so it presses straight on.
     pub const IMPATIENT: i32 = 1 << 11;
-    /// The high bits hold the shortest wait of those that it touches, or its own.
-    pub const HEARD_WAIT: i32 = 1 << 12;
-    pub const WAIT_SHIFT: u32 = 16;
-    pub const LONGEST_WAIT: i32 = i32::MAX >> WAIT_SHIFT;
+    /// It is wider than a cell and well off its field, where it could be pushed through a gap for good.
+    pub const ASTRAY: i32 = 1 << 12;
+    /// Only those who have arrived at its own destination hold it up.
+    pub const BEHIND_FELLOW: i32 = 1 << 13;
+    /// Its packet has new claims and waits.
+    pub const CONFERRED: i32 = 1 << 14;
 }
 
 /// What may happen to a unit on a route of its own.
@@ -88,6 +91,8 @@ pub(super) struct Units {
     pub idle: Column<i32>,
     /// Bars since it, or anyone in touch with it, made progress.
     pub wait: Column<i32>,
+    /// The claim that it makes, or yields to.
+    pub claim: Column<i32>,
 }
 
 /// What one phase of a tick hands to the next.
@@ -135,6 +140,7 @@ impl Units {
             manner: Column::filled_with(0),
             cost: Column::filled_with(UNKNOWN_COST),
             wait: Column::filled_with(0),
+            claim: Column::filled_with(NO_CLAIM),
             slot: Column::filled_with(0),
             destination: Column::filled_with(-1),
             best_cost: Column::filled_with(f32::INFINITY),
@@ -143,11 +149,11 @@ impl Units {
     }
 
     /// All but the keys.
-    pub fn columns(&mut self) -> ([&mut Column<i32>; 7], [&mut Column<f32>; 7]) {
-        let Self { position, manner, slot, destination, idle, wait, .. } = self;
+    pub fn columns(&mut self) -> ([&mut Column<i32>; 8], [&mut Column<f32>; 7]) {
+        let Self { position, manner, slot, destination, idle, wait, claim, .. } = self;
         let Self { velocity, sidestep, radius, speed, cost, best_cost, .. } = self;
         (
-            [&mut position.x, &mut position.y, manner, slot, destination, idle, wait],
+            [&mut position.x, &mut position.y, manner, slot, destination, idle, wait, claim],
             [&mut velocity.x, &mut velocity.y, sidestep, radius, speed, cost, best_cost],
         )
     }
@@ -184,6 +190,7 @@ impl Units {
         (self.position.x[index], self.position.y[index]) = (FAR_AWAY, FAR_AWAY);
         (self.radius[index], self.speed[index]) = (0.0, 0.0);
         (self.slot[index], self.idle[index]) = (-1, RESTING);
+        self.claim[index] = NO_CLAIM;
     }
 
     pub fn velocity_of(&self, index: usize) -> Vec2 {

@@ -115,7 +115,12 @@ impl Walker<'_> {
             let in_sight =
                 with_cost.filter(|(_, cell)| self.sees(cell.centre(), 0.5 * self.radius));
             let (cost, cell) = in_sight.min_by(|a, b| a.0.total_cmp(&b.0))?;
-            Some(Bearing { heading: self.heading_to(cell.centre()), cost, notices: 0 })
+
+            Some(Bearing {
+                heading: self.heading_to(cell.centre()),
+                cost,
+                notices: i32::from(ring > 1) * notice::ASTRAY,
+            })
         })
     }
 

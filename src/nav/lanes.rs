@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use fearless_simd::{f32x8, mask32x8, prelude::*};
+use fearless_simd::{f32x8, i32x8, mask32x8, prelude::*};
 use glam::Vec2;
 
 #[derive(Clone, Copy)]
@@ -87,7 +87,16 @@ impl<S: Simd> Vec2x8<S> {
 /// `value` in the lanes of `keep`, and 0 in the rest.
 #[inline(always)]
 pub(crate) fn only<S: Simd>(value: f32x8<S>, keep: mask32x8<S>) -> f32x8<S> {
-    (value.bitcast::<fearless_simd::i32x8<S>>() & keep.to_vector()).bitcast()
+    (value.bitcast::<i32x8<S>>() & keep.to_vector()).bitcast()
+}
+
+/// An arbitrary vector for each number, with both parts between -1 and 1.
+#[inline(always)]
+pub(crate) fn scatter<S: Simd>(numbers: i32x8<S>) -> Vec2x8<S> {
+    // The R2 sequence, which spreads successive numbers evenly over a square.
+    const STEPS: [i32; 2] = [0xc13f_a9a9_u32 as i32, 0x91e1_0da5_u32 as i32];
+    let way = Vec2x8 { x: (numbers * STEPS[0]).to_float(), y: (numbers * STEPS[1]).to_float() };
+    way * f32x8::splat(numbers.simd, 1.0 / i32::MAX as f32)
 }
 
 impl<S: Simd> Add for Vec2x8<S> {

@@ -87,6 +87,7 @@ impl Simulation {
         self.plan_routes(routing::WORK_PER_TICK);
         self.crowd.sort_into_bins();
         self.crowd.find_headings(&self.map, self.destinations.all(), self.routing.itineraries());
+        self.crowd.undo_jams(self.ticks);
         self.crowd.steer();
         self.crowd.resolve_contacts(&self.map);
         self.crowd.advance(&mut self.arrivals);

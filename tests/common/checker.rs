@@ -1,11 +1,11 @@
 //! The three rules that hold on every tick, checked from the public state alone.
 
-use throng::{Cell, CellRect, Map, Simulation, Unit, Vec2};
+use throng::{Cell, Map, Simulation, Unit, UnitId, Vec2};
 
 #[derive(Default)]
 pub struct Checker {
     /// By unit index.
-    last: Vec<Option<Unit>>,
+    last: Vec<Option<(UnitId, Vec2)>>,
     /// Until this time, bodies may still overlap as they were placed.
     pub time_to_part: f32,
     /// The deepest overlap seen, as a share of the sum of the radii.
@@ -32,8 +32,9 @@ impl Checker {
             let Unit { id, position, radius, .. } = *unit;
             assert!(position.is_finite(), "tick {now}: {unit:?} is nowhere");
             self.last.resize(self.last.len().max(id.index() + 1), None);
-            let before = self.last[id.index()].replace(*unit).filter(|before| before.id == id);
-            let from = before.map_or(position, |before| before.position);
+            let before =
+                self.last[id.index()].replace((id, position)).filter(|before| before.0 == id);
+            let from = before.map_or(position, |before| before.1);
 
             let moved = from.distance(position);
             assert!(
@@ -60,10 +61,17 @@ impl Checker {
 /// How near a move comes to any wall within `range`. A move through a wall, or between two that
 /// meet at a corner, comes within 0.
 fn distance_to_walls(map: &Map, from: Vec2, to: Vec2, range: f32) -> f32 {
-    let near = CellRect::new(map.cell_at(from.min(to) - range), map.cell_at(from.max(to) + range));
+    // Moved by one, the corners are positive, and a cast rounds them down.
+    let [min, max] = [from.min(to) - range, from.max(to) + range]
+        .map(|corner| (corner / map.cell_size() + 1.0).as_ivec2() - 1);
     let distance = |wall: Cell| {
         let [low, high] = [-0.5, 0.5].map(|half| map.centre_of(wall) + half * map.cell_size());
         let at = |share: f32| from.lerp(to, share).clamp(low, high).distance(from.lerp(to, share));
+        // No point of the move is nearer than that.
+        let surely = (at(0.0) + at(1.0) - from.distance(to)) / 2.0;
+        if surely >= 0.9 * range {
+            return surely;
+        }
         // The distance to a square is convex along a line.
         let (mut start, mut end) = (0.0, 1.0);
         for _ in 0..if from.distance(to) < range { 6 } else { 30 } {
@@ -72,25 +80,39 @@ fn distance_to_walls(map: &Map, from: Vec2, to: Vec2, range: f32) -> f32 {
         }
         at(0.0).min(at(1.0)).min(at((start + end) / 2.0))
     };
-    near.cells().filter(|&cell| map.cost(cell) == Map::WALL).map(distance).fold(range, f32::min)
+    let mut nearest = range;
+    for y in min.y..max.y + 1 {
+        for x in (min.x..max.x + 1).filter(|&x| map.cost(Cell::new(x, y)) == Map::WALL) {
+            nearest = nearest.min(distance(Cell::new(x, y)));
+        }
+    }
+    nearest
 }
 
 /// As a share of the sum of the two radii.
 pub fn deepest_overlap(units: &[Unit]) -> f32 {
-    let square = 2.0 * units.iter().map(|unit| unit.radius).fold(0.0, f32::max);
-    let key = |at: Vec2| (((at.y / square) as i64) << 32) + (at.x / square) as i64;
-    let mut bodies: Vec<_> =
-        units.iter().map(|u| (key(u.position), u.position, u.radius)).collect();
-    bodies.sort_unstable_by_key(|body| body.0);
-    let (mut deepest, mut below) = (0.0_f32, 0);
-    for (index, &(key, position, radius)) in bodies.iter().enumerate() {
-        let next_row = key + (1 << 32);
-        below += bodies[below..].iter().take_while(|other| other.0 < next_row - 1).count();
-        let beside = bodies[index + 1..].iter().take_while(|other| other.0 <= key + 1);
-        for other in
-            beside.chain(bodies[below..].iter().take_while(|other| other.0 <= next_row + 1))
-        {
-            deepest = deepest.max(1.0 - position.distance(other.1) / (radius + other.2));
+    // Each body is listed in every square that it covers, so two that overlap share one.
+    let per_square = units.len() as f32 / units.iter().map(|unit| 6.0 * unit.radius).sum::<f32>();
+    let mut first_in = vec![u32::MAX; (4 * units.len()).next_power_of_two()];
+    let mut listed: Vec<(Vec2, f32, u32, u32)> = Vec::with_capacity(2 * units.len());
+    let mut deepest = 0.0_f32;
+    for (&Unit { position, radius, .. }, number) in units.iter().zip(0..) {
+        let [min, max] = [-radius, radius].map(|side| ((position + side) * per_square).as_ivec2());
+        for y in min.y..max.y + 1 {
+            for x in min.x..max.x + 1 {
+                let square = (y.wrapping_mul(40_503) + x) as usize & (first_in.len() - 1);
+                let mut next = first_in[square];
+                while let Some(&(centre, other_radius, other, after)) = listed.get(next as usize) {
+                    let (squared, radii) =
+                        (position.distance_squared(centre), radius + other_radius);
+                    if squared < (radii * (1.0 - deepest)).powi(2) && other != number {
+                        deepest = 1.0 - squared.sqrt() / radii;
+                    }
+                    next = after;
+                }
+                listed.push((position, radius, number, first_in[square]));
+                first_in[square] = listed.len() as u32 - 1;
+            }
         }
     }
     deepest

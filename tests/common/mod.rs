@@ -5,6 +5,7 @@
 pub mod checker;
 pub mod oracle;
 pub mod run;
+pub mod trial;
 
 use std::path::PathBuf;
 
@@ -60,4 +61,16 @@ pub fn random_map(seed: u64, longest_side: u32) -> (Map, Xoshiro256PlusPlus) {
         }
     }
     (map, rng)
+}
+
+/// Every map in that folder, with its name.
+pub fn all_benchmark_maps() -> Vec<(String, Map)> {
+    let mut files: Vec<PathBuf> =
+        std::fs::read_dir(benchmark_maps()).unwrap().map(|file| file.unwrap().path()).collect();
+    files.retain(|path| path.extension().unwrap() == "map");
+    files.sort();
+    files
+        .iter()
+        .map(|path| (path.file_stem().unwrap().display().to_string(), Map::load(path).unwrap()))
+        .collect()
 }
