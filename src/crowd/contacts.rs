@@ -11,7 +11,7 @@ use super::contact_list::ContactList;
 use super::gait::TOP_SPEED;
 use super::rank::{FIRST_RANK, LAST_RANK};
 use super::units::notice;
-use super::walls::Walls;
+use super::walls::{Touch, Walls};
 use crate::nav::lanes::{Vec2x8, only, scatter};
 use crate::simd::LANES;
 
@@ -101,13 +101,14 @@ impl Bodies<'_> {
             step = step - heading * only(step.dot(heading).min(0.0), is_astray);
             let fences = Fences { bodies: self, packet, all_others, kept: &kept[..kept.len() - 1] };
 
-            let safe = self.confine(packet, step).trunc();
+            let safe = self.confine(packet, step, Touch::Expels).trunc();
             let is_safe = fences.allow(safe);
             let is_free = ints(simd, self.rank, packet).simd_ne(FIRST_RANK);
             let step = if is_safe.all_true() {
                 safe
             } else {
-                let mended = fences.stop_short(self.confine(packet, fences.slide_along(step)));
+                let mended =
+                    fences.stop_short(self.confine(packet, fences.slide_along(safe), Touch::Stops));
                 safe.or(is_safe, mended)
             };
             out.store(offset, step.or(is_free, Vec2x8::zero(simd)));
@@ -127,13 +128,19 @@ impl Bodies<'_> {
 
     /// Holds a packet's steps to its top speed, and out of walls.
     #[inline(always)]
-    fn confine<S: Simd>(&self, packet: usize, step: Vec2x8<S>) -> Vec2x8<S> {
+    fn confine<S: Simd>(&self, packet: usize, step: Vec2x8<S>, touch: Touch) -> Vec2x8<S> {
         let simd = step.x.simd;
         let top_speed = floats(simd, self.speed, packet) * TOP_SPEED;
         let is_too_fast = step.length_squared().simd_gt(top_speed * top_speed);
         let mut step = if is_too_fast.any_true() { step.clamp_length(top_speed) } else { step };
         let position = self.position.points(simd, packet);
-        self.walls.confine(position, floats(simd, self.radius, packet), top_speed, &mut step);
+        self.walls.confine(
+            position,
+            floats(simd, self.radius, packet),
+            top_speed,
+            touch,
+            &mut step,
+        );
         step
     }
 

@@ -166,7 +166,7 @@ impl Jams<'_> {
         let retreat = (retreat * f32x8::splat(simd, YIELDING_PACE) + onwards)
             .clamp_length(f32x8::splat(simd, 1.0));
         let heading = retreat.or(yields & !leads_away, heading);
-        let fidgets = is_restless & all_waited(RESTLESS_AFTER) & can_yield & own.exists();
+        let fidgets = is_restless & all_waited(RESTLESS_AFTER) & own.exists();
         out.heading.store(offset, (whim * f32x8::splat(simd, 0.5)).or(fidgets, heading));
 
         yields.select(claim.0 + YIELDING, rank).store_slice(&mut out.rank[lanes.clone()]);

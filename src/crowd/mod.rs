@@ -26,6 +26,7 @@ mod steering;
 mod units;
 mod walker;
 mod walls;
+mod way_back;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 

@@ -4,6 +4,8 @@
 //! the few that change strips are sorted apart and merged in. Equal keys keep their order, so the
 //! result is that of a stable sort, however the bands are cut.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::bins::Bins;
@@ -26,8 +28,11 @@ struct Band {
     /// The first unit and the first key that belong to it.
     first_unit: usize,
     first_key: i32,
-    /// The units that stayed in their strip, in their new order.
-    stayers: Vec<Entry>,
+    /// The same for the next band.
+    end_unit: usize,
+    end_key: i32,
+    /// How many units have stayed in their strip.
+    stayers: usize,
     movers: Vec<Entry>,
     /// The movers that belong to another band.
     emigrants: Vec<Entry>,
@@ -48,10 +53,10 @@ impl Sorter {
             return self.sort_from_scratch(keys);
         }
         let count = self.cut_bands(bins, old_keys);
-        let (bands, rest) = self.bands.split_at_mut(count);
-        let end = (rest[0].first_unit, rest[0].first_key);
+        let (bands, keys_of) = (&mut self.bands[..count], Keys { bins, old: old_keys, new: keys });
         let is_shared = keys.len() > FEWEST_UNITS_TO_SHARE;
-        split_bands(bands, end, is_shared, &|band, end| band.classify(end, bins, old_keys, keys));
+        let per_job = if is_shared { 1 } else { usize::MAX };
+        bands.par_iter_mut().with_min_len(per_job).for_each(|band| band.find_movers(keys_of));
 
         let arrive = |bands: &mut [Band], entry: Entry| {
             let home = bands.partition_point(|band| band.first_key <= (entry >> 32) as i32) - 1;
@@ -69,7 +74,7 @@ impl Sorter {
         }
 
         self.order.resize(bands.iter().map(Band::len).sum(), 0);
-        merge_bands(bands, &mut self.order, is_shared);
+        merge_bands(bands, keys_of, &mut self.order, is_shared);
         &self.order
     }
 
@@ -81,52 +86,60 @@ impl Sorter {
         &self.order
     }
 
-    /// Returns the number of bands. One more marks their end.
+    /// Returns the number of bands.
     fn cut_bands(&mut self, bins: Bins, old_keys: &[i32]) -> usize {
-        let (mut count, mut first_unit, mut first_key) = (0, 0, 0);
-        loop {
+        let (mut count, mut end_unit, mut end_key) = (0, 0, 0);
+        while end_key != GONE {
             if self.bands.len() == count {
                 self.bands.push(Band::default());
             }
-            (self.bands[count].first_unit, self.bands[count].first_key) = (first_unit, first_key);
-            if first_key == GONE {
-                return count;
-            }
-            count += 1;
+            let band = &mut self.bands[count];
+            (band.first_unit, band.first_key) = (end_unit, end_key);
             let next_strip = |&key: &i32| bins.first_key_of(bins.strip_of(key) + 1);
-            first_key = old_keys.get(first_unit + BAND).map_or(GONE, next_strip);
-            first_unit = old_keys.partition_point(|&key| key < first_key);
+            end_key = old_keys.get(end_unit + BAND).map_or(GONE, next_strip);
+            end_unit = old_keys.partition_point(|&key| key < end_key);
+            (band.end_unit, band.end_key, count) = (end_unit, end_key, count + 1);
         }
+        count
     }
 }
 
-/// The first unit and the first key past a band.
-type End = (usize, i32);
+#[derive(Clone, Copy)]
+struct Keys<'a> {
+    bins: Bins,
+    old: &'a [i32],
+    new: &'a [i32],
+}
+
+impl Keys<'_> {
+    /// The entry of each of some units, and whether it is still in its strip.
+    #[inline(always)]
+    fn entries(self, units: Range<usize>) -> impl Iterator<Item = (Entry, bool)> {
+        let keys = self.old[units.clone()].iter().zip(&self.new[units.clone()]);
+        units.zip(keys).map(move |(unit, (&old, &new))| {
+            (entry(new, FIRST + unit), self.bins.strip_of(old ^ new) == 0)
+        })
+    }
+
+    #[inline(always)]
+    fn entry_of(self, index: u32) -> Entry {
+        entry(self.new[index as usize - FIRST], index as usize)
+    }
+}
 
 impl Band {
     fn len(&self) -> usize {
-        self.stayers.len() + self.movers.len()
+        self.stayers + self.movers.len()
     }
 
-    fn classify(&mut self, (end, end_key): End, bins: Bins, old_keys: &[i32], keys: &[i32]) {
-        let units = self.first_unit..end;
-        self.stayers.clear();
-        if self.stayers.capacity() <= units.len() {
-            self.stayers.reserve_exact(units.len() + units.len() / 8 + 1);
-        }
+    fn find_movers(&mut self, keys: Keys) {
         self.movers.clear();
-        let mut highest = 0;
-        for (index, (&old, &key)) in
-            units.clone().zip(old_keys[units.clone()].iter().zip(&keys[units]))
+        self.stayers = self.end_unit - self.first_unit;
+        for (entry, _) in keys.entries(self.first_unit..self.end_unit).filter(|&(_, stays)| !stays)
         {
-            let entry = entry(key, FIRST + index);
-            if bins.strip_of(old) == bins.strip_of(key) {
-                self.stayers.push(entry);
-                if entry < highest {
-                    sink_last(&mut self.stayers);
-                }
-                highest = highest.max(entry);
-            } else if (self.first_key..end_key).contains(&key) {
+            let key = (entry >> 32) as i32;
+            self.stayers -= 1;
+            if (self.first_key..self.end_key).contains(&key) {
                 self.movers.push(entry);
             } else if key != GONE {
                 self.emigrants.push(entry);
@@ -134,68 +147,44 @@ impl Band {
         }
     }
 
-    fn merge_into(&mut self, order: &mut [u32]) {
-        self.movers.sort_unstable();
-        let (mut stayers, mut order) = (self.stayers.iter().peekable(), order.iter_mut());
-        for &mover in &self.movers {
-            while let Some(&stayer) = stayers.next_if(|&&stayer| stayer < mover) {
-                *order.next().expect("a place for each") = stayer as u32;
-            }
-            *order.next().expect("a place for each") = mover as u32;
+    fn merge_into(&mut self, keys: Keys, order: &mut [u32]) {
+        let (mut end, mut highest) = (0, 0);
+        for (entry, _) in keys.entries(self.first_unit..self.end_unit).filter(|&(_, stays)| stays) {
+            let place = if entry < highest { make_room(keys, order, end, 1, entry) } else { end };
+            (order[place], end, highest) = (entry as u32, end + 1, highest.max(entry));
         }
-        order.zip(stayers).for_each(|(place, &stayer)| *place = stayer as u32);
+        self.movers.sort_unstable();
+        for (earlier, &mover) in self.movers.iter().enumerate().rev() {
+            end = make_room(keys, order, end, earlier + 1, mover);
+            order[end + earlier] = mover as u32;
+        }
     }
 }
 
+/// Moves the units before `end` that belong after `entry` along, and returns where they began.
 #[inline(always)]
-fn sink_last(entries: &mut [Entry]) {
-    let mut place = entries.len() - 1;
-    let entry = entries[place];
-    while place > 0 && entries[place - 1] > entry {
-        entries[place] = entries[place - 1];
-        place -= 1;
+fn make_room(keys: Keys, order: &mut [u32], mut end: usize, places: usize, entry: Entry) -> usize {
+    while end > 0 && keys.entry_of(order[end - 1]) > entry {
+        end -= 1;
+        order[end + places] = order[end];
     }
-    entries[place] = entry;
+    end
 }
 
-fn both(is_shared: bool, left: impl FnOnce() + Send, right: impl FnOnce() + Send) {
+fn merge_bands(bands: &mut [Band], keys: Keys, order: &mut [u32], is_shared: bool) {
+    if let [band] = bands {
+        return band.merge_into(keys, order);
+    }
+    let (left, right) = bands.split_at_mut(bands.len() / 2);
+    let (left_order, right_order) = order.split_at_mut(left.iter().map(Band::len).sum());
+    let mut left = || merge_bands(left, keys, left_order, is_shared);
+    let mut right = || merge_bands(right, keys, right_order, is_shared);
     if is_shared {
         rayon::join(left, right);
     } else {
         left();
         right();
     }
-}
-
-fn split_bands(
-    bands: &mut [Band],
-    end: End,
-    is_shared: bool,
-    work: &(impl Fn(&mut Band, End) + Sync),
-) {
-    if let [band] = bands {
-        return work(band, end);
-    }
-    let (left, right) = bands.split_at_mut(bands.len() / 2);
-    let middle = (right[0].first_unit, right[0].first_key);
-    both(
-        is_shared,
-        || split_bands(left, middle, is_shared, work),
-        || split_bands(right, end, is_shared, work),
-    );
-}
-
-fn merge_bands(bands: &mut [Band], order: &mut [u32], is_shared: bool) {
-    if let [band] = bands {
-        return band.merge_into(order);
-    }
-    let (left, right) = bands.split_at_mut(bands.len() / 2);
-    let (left_order, right_order) = order.split_at_mut(left.iter().map(Band::len).sum());
-    both(
-        is_shared,
-        || merge_bands(left, left_order, is_shared),
-        || merge_bands(right, right_order, is_shared),
-    );
 }
 
 #[cfg(test)]

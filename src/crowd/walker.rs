@@ -3,7 +3,8 @@
 use glam::Vec2;
 
 use super::units::notice;
-use crate::map::{Cell, CellRect, Map, sight};
+use super::way_back;
+use crate::map::{Cell, Map, sight};
 use crate::nav::field::FlowField;
 use crate::nav::{Destination, Itinerary, Traveller};
 
@@ -103,25 +104,10 @@ impl Walker<'_> {
         Some(Bearing { heading, cost, notices })
     }
 
-    /// A body wider than a cell can stand where its field has no cost: nearer a wall than the
-    /// cell's centre allows. It makes for the best cell near by that has one.
     fn back_to_field(&self, field: &FlowField) -> Option<Bearing> {
-        let own = CellRect::from(Cell::containing(self.position));
-        (1..=self.destination.radius.ceil() as i32 * 2 + 2).find_map(|ring| {
-            let with_cost = own.grown(ring).cells().filter_map(|cell| {
-                let cost = field.cost(cell)? + cell.centre().distance(self.position);
-                Some((cost, cell))
-            });
-            let in_sight =
-                with_cost.filter(|(_, cell)| self.sees(cell.centre(), 0.5 * self.radius));
-            let (cost, cell) = in_sight.min_by(|a, b| a.0.total_cmp(&b.0))?;
-
-            Some(Bearing {
-                heading: self.heading_to(cell.centre()),
-                cost,
-                notices: i32::from(ring > 1) * notice::ASTRAY,
-            })
-        })
+        let way = way_back::find(self.map.walkable(), field, self.position, self.radius)?;
+        let notices = i32::from(way.is_far) * notice::ASTRAY;
+        Some(Bearing { heading: self.heading_to(way.aim), cost: way.cost, notices })
     }
 
     /// A fast unit follows its field ahead in thought, and makes for the farthest point of that

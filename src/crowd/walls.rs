@@ -17,6 +17,15 @@ const CORE: f32 = 0.94;
 /// The share of a step into a corner that is turned round the corner instead of being lost.
 const GLANCE: f32 = 0.6;
 
+/// What a wall does to a body that touches it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Touch {
+    /// It pushes the body out, and turns it round corners.
+    Expels,
+    /// It only keeps the core out. Anything more could hold a pinched body fast against another.
+    Stops,
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Walls<'a>(pub &'a BitGrid);
 
@@ -28,6 +37,7 @@ impl Walls<'_> {
         position: Xy<i32x8<S>>,
         radius: f32x8<S>,
         longest: f32x8<S>,
+        touch: Touch,
         step: &mut Vec2x8<S>,
     ) {
         let reach = (radius + longest).to_int::<i32x8<S>>() + 1;
@@ -53,19 +63,20 @@ impl Walls<'_> {
             set_bits(near_walls & radius.simd_gt(0.0).to_bitmask()).map(|lane| lane as usize)
         {
             let position = IVec2::new(position.x[lane], position.y[lane]);
-            let confined = self.confine_one(position, radius[lane], longest[lane], step.lane(lane));
+            let confined =
+                self.confine_one(position, (radius[lane], touch), longest[lane], step.lane(lane));
             step.set_lane(lane, confined);
         }
     }
 
     #[inline(never)]
-    fn confine_one(self, position: IVec2, radius: f32, longest: f32, step: Vec2) -> Vec2 {
-        let mut best = self.slide(position, radius, longest, step);
+    fn confine_one(self, position: IVec2, body: (f32, Touch), longest: f32, step: Vec2) -> Vec2 {
+        let mut best = self.slide(position, body, longest, step);
         // At the mouth of a tight gap, a step may glance off one corner straight into the other,
         // where a shorter one gets on.
         for share in [0.25, 0.06] {
             if best.dot(step) < share * share * step.length_squared() {
-                let shorter = self.slide(position, radius, longest, step * share);
+                let shorter = self.slide(position, body, longest, step * share);
                 best = if shorter.dot(step) > best.dot(step) { shorter } else { best };
             }
         }
@@ -73,16 +84,26 @@ impl Walls<'_> {
     }
 
     #[inline(always)]
-    fn slide(self, position: IVec2, radius: f32, longest: f32, mut step: Vec2) -> Vec2 {
+    fn slide(
+        self,
+        position: IVec2,
+        (radius, touch): (f32, Touch),
+        longest: f32,
+        mut step: Vec2,
+    ) -> Vec2 {
         let reach = (radius + longest) as i32 + 1;
         let mut walls = 0;
         self.for_each_near(position, reach, |normal, distance| {
             walls += 1;
-            let excess = step.dot(normal) - (distance - radius);
+            let room = match touch {
+                Touch::Expels => distance - radius,
+                Touch::Stops => (distance - radius * CORE).max(0.0),
+            };
+            let excess = step.dot(normal) - room;
             if excess > 0.0 {
                 let into_wall = step.dot(normal).clamp(0.0, excess);
                 step -= normal * excess;
-                if normal.x != 0.0 && normal.y != 0.0 {
+                if touch == Touch::Expels && normal.x != 0.0 && normal.y != 0.0 {
                     step += normal.perp() * (GLANCE * into_wall).copysign(normal.perp_dot(step));
                 }
             }

@@ -29,6 +29,7 @@ impl Simulation {
             moves.into_iter().for_each(|(index, position)| self.crowd.place(index, position));
         }
         self.note_edit(edit, cost);
+        self.last_change = self.ticks;
         Ok(())
     }
 

@@ -42,6 +42,8 @@ pub struct Simulation {
     /// Since the orders were last held against the map.
     have_walls_moved: bool,
     ticks: u64,
+    /// The tick at which the caller last did something that may free a blocked unit.
+    last_change: u64,
     events: Vec<Event>,
     /// What the calls since the last step have caused.
     coming_events: Vec<Event>,
@@ -65,6 +67,7 @@ impl Simulation {
             routing: Routing::default(),
             have_walls_moved: false,
             ticks: 0,
+            last_change: 0,
             events: Vec::new(),
             coming_events: Vec::new(),
             arrivals: Vec::new(),
@@ -145,6 +148,8 @@ impl Simulation {
         self.events.append(&mut self.coming_events);
         for index in self.crowd.newly_blocked() {
             self.events.push(Event::Blocked(self.unit_at(index)));
+            // A wide body may have been squeezed through a gap, into a part with no way to its goal.
+            self.have_walls_moved |= self.crowd.body(index).radius > QUANTA_PER_CELL / 2.0;
         }
         while let Some(index) = self.arrivals.pop() {
             self.routing.assign(self.crowd.slot(index), None);
@@ -202,7 +207,9 @@ impl Simulation {
     /// Whether units are on their way, but none has gained ground for 90 s. Only an order or an edit
     /// is then going to change anything.
     pub fn is_gridlocked(&self) -> bool {
-        self.walking() > 0 && self.crowd.waits().all(|seconds| seconds >= HOPELESS_AFTER)
+        self.walking() > 0
+            && (self.ticks - self.last_change) as f32 * self.settings.tick >= HOPELESS_AFTER
+            && self.crowd.waits().all(|seconds| seconds >= HOPELESS_AFTER)
     }
 
     /// The units whose bodies overlap a circle.
