@@ -44,7 +44,7 @@ pub use nav::search::{
 };
 pub use nav::sector::Sectors;
 pub use nav::{Metric, Navigation, OnArrival, UnknownMetric};
-pub use scene::Scene;
+pub use scene::{CountingLine, Ending, MeasuringArea, Reading, Scene, Study};
 pub use simd::SimdLevel;
 pub use simulation::{
     Event, FieldMode, Goal, Settings, Simulation, SimulationError, Unit, UnitDef, UnitId, UnitState,

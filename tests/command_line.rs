@@ -2,6 +2,9 @@
 
 #![cfg(feature = "cli")]
 
+#[path = "command_line/studies.rs"]
+mod studies;
+
 use std::fs;
 use std::process::{Command, Output};
 
@@ -22,14 +25,14 @@ impl Desk {
         Self(folder)
     }
 
-    fn throng(&self, arguments: &str) -> Output {
+    fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_throng"));
+        command.args(arguments.split_whitespace()).current_dir(&self.0).env_remove("DISPLAY");
         command
-            .args(arguments.split_whitespace())
-            .current_dir(&self.0)
-            .env_remove("DISPLAY")
-            .output()
-            .unwrap()
+    }
+
+    fn throng(&self, arguments: &str) -> Output {
+        self.command(arguments).output().unwrap()
     }
 
     fn json(&self, arguments: &str) -> Value {

@@ -1,12 +1,18 @@
 //! The keys of a scene file. Each value keeps its place, so that a later check can name it.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::generate::Generator;
-use crate::map::Rect;
+use super::spread::Spread;
+use super::values::{Corners, CrowdName, Line, Place, Target};
 use crate::nav::{Navigation, OnArrival};
-use crate::simulation::{FieldMode, Goal, UnitDef};
+use crate::simulation::FieldMode;
+
+/// A table whose keys are names of the user's choosing.
+pub(super) type Named<T> = BTreeMap<String, Spanned<T>>;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -16,9 +22,20 @@ pub(super) struct SceneFile {
     pub tick: Option<Spanned<f32>>,
     #[serde(default)]
     pub fields: FieldMode,
+    pub congestion: Option<bool>,
     pub map: Spanned<MapTable>,
+    #[serde(default)]
+    pub doors: Named<Corners>,
+    #[serde(default)]
+    pub places: Named<Place>,
+    #[serde(default)]
+    pub lines: Named<Line>,
+    #[serde(default)]
+    pub areas: Named<Place>,
     #[serde(default, rename = "crowd")]
     pub crowds: Vec<CrowdTable>,
+    #[serde(default, rename = "event")]
+    pub events: Vec<EventTable>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -27,63 +44,74 @@ pub(super) struct MapTable {
     pub file: Option<Spanned<String>>,
     pub rows: Option<Spanned<String>>,
     pub size: Option<Spanned<[u32; 2]>>,
+    pub extent: Option<Spanned<[f64; 2]>>,
     pub generate: Option<Generator>,
-    pub cell_size: Option<Spanned<f32>>,
+    pub cell_size: Option<Spanned<f64>>,
+    #[serde(default)]
+    pub rooms: Vec<Spanned<Corners>>,
+    #[serde(default)]
+    pub walls: Vec<Spanned<Corners>>,
+    #[serde(default)]
+    pub openings: Vec<Spanned<Corners>>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct CrowdTable {
+    pub name: Option<Spanned<String>>,
     pub count: Spanned<u64>,
-    pub area: Option<Spanned<Place>>,
-    pub goal: Option<Spanned<Place>>,
+    pub area: Option<Spanned<Target>>,
+    pub rate: Option<Spanned<f64>>,
+    pub start: Option<Spanned<f64>>,
+
+    #[serde(default)]
+    pub via: Vec<Spanned<Target>>,
+    pub goal: Option<Spanned<Target>>,
     #[serde(default)]
     pub on_arrival: OnArrival,
     #[serde(default)]
     pub navigation: Navigation,
-    pub radius: Option<Spanned<f32>>,
-    pub speed: Option<Spanned<f32>>,
+    pub hold: Option<Spanned<bool>>,
+
+    #[serde(default)]
+    pub preset: Preset,
+    pub radius: Option<Spanned<Spread>>,
+    pub speed: Option<Spanned<Spread>>,
+    pub acceleration: Option<Spanned<Spread>>,
+    pub time_gap: Option<Spanned<Spread>>,
+    pub priority: Option<Spanned<Spread>>,
 }
 
-impl CrowdTable {
-    pub fn goal(&self) -> Option<Goal> {
-        let Self { on_arrival, navigation, .. } = *self;
-        self.goal.as_ref().map(|goal| Goal {
-            areas: vec![goal.get_ref().0],
-            on_arrival,
-            navigation,
-        })
-    }
-
-    pub fn unit(&self, user_data: u64) -> UnitDef {
-        let default = UnitDef::default();
-        let or =
-            |value: &Option<Spanned<f32>>, other| value.as_ref().map_or(other, |v| *v.get_ref());
-        UnitDef {
-            radius: or(&self.radius, default.radius),
-            speed: or(&self.speed, default.speed),
-            user_data,
-            ..default
-        }
-    }
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Preset {
+    #[default]
+    Pedestrian,
+    Horde,
 }
 
-/// A point or a rectangle.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(try_from = "Vec<f32>")]
-pub(super) struct Place(pub Rect);
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct EventTable {
+    pub at: Spanned<f64>,
+    pub close: Option<Spanned<String>>,
+    pub open: Option<Spanned<String>>,
 
-impl TryFrom<Vec<f32>> for Place {
-    type Error = String;
+    pub crowd: Option<Spanned<CrowdName>>,
+    #[serde(default)]
+    pub via: Vec<Spanned<Target>>,
+    pub goal: Option<Spanned<Target>>,
+    pub on_arrival: Option<OnArrival>,
+    pub navigation: Option<Navigation>,
+    #[serde(default)]
+    pub stop: bool,
+    #[serde(default)]
+    pub hold: bool,
+}
 
-    fn try_from(numbers: Vec<f32>) -> Result<Self, String> {
-        if let Some(number) = numbers.iter().find(|number| !number.is_finite()) {
-            return Err(format!("a coordinate must be a finite number, not {number}"));
-        }
-        match numbers[..] {
-            [x, y] => Ok(Self(Rect::new(x, y, x, y))),
-            [x0, y0, x1, y1] => Ok(Self(Rect::new(x0, y0, x1, y1))),
-            _ => Err(format!("expected [x, y] or [x0, y0, x1, y1], not {} numbers", numbers.len())),
-        }
-    }
+/// The entries of a table, as the file lists them.
+pub(super) fn in_order<T>(table: &Named<T>) -> Vec<(&String, &Spanned<T>)> {
+    let mut entries: Vec<_> = table.iter().collect();
+    entries.sort_by_key(|(_, value)| value.span().start);
+    entries
 }

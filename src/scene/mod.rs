@@ -1,34 +1,39 @@
 //! Scenes: a map and the crowds on it, described in TOML.
 
+mod base_map;
+mod built_in;
 mod file;
+mod floor;
 mod generate;
+mod kind;
 mod placement;
-mod populate;
+mod resolve;
+mod script;
+mod spread;
+mod study;
+mod values;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 use toml::Spanned;
 
 use crate::formats::{LoadError, read_text};
 use crate::map::{Cell, Map};
-
 use crate::simulation::{Goal, Settings, Simulation, UnitDef};
-use file::{CrowdTable, MapTable, Place, SceneFile};
-
-const BUILT_IN: [(&str, &str); 5] = [
-    ("city", include_str!("../../scenes/city.toml")),
-    ("maze", include_str!("../../scenes/maze.toml")),
-    ("door", include_str!("../../scenes/door.toml")),
-    ("crossing", include_str!("../../scenes/crossing.toml")),
-    ("continent", include_str!("../../scenes/continent.toml")),
-];
+use file::SceneFile;
+use kind::Kind;
+use script::{Crowd, Order, Script};
+pub use study::{CountingLine, Ending, MeasuringArea, Reading, Study};
 
 /// A bare map gets one unit to this many open cells, up to [`MOST_ON_A_BARE_MAP`].
 const CELLS_PER_UNIT_ON_A_BARE_MAP: usize = 4;
 const MOST_ON_A_BARE_MAP: usize = 100_000;
 
-/// A map and the crowds that start on it.
+/// A map, the crowds on it, and what is to happen to them.
 ///
 /// Each unit's `user_data` is the number of its crowd, counted from 0 in the order of the file.
 ///
@@ -49,14 +54,14 @@ const MOST_ON_A_BARE_MAP: usize = 100_000;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Scene {
-    /// Decides where the units start.
+    /// Decides where the units start, and what each draws from a spread.
     pub seed: u64,
     /// What its simulations are made with.
     pub settings: Settings,
     map: Map,
     /// Where the tick is given.
     tick_at: usize,
-    crowds: Vec<CrowdTable>,
+    script: Arc<Script>,
     source: Source,
 }
 
@@ -82,17 +87,6 @@ impl Source {
 }
 
 impl Scene {
-    /// The names of the scenes that are built in. The first is the viewer's default.
-    pub fn built_in_names() -> impl Iterator<Item = &'static str> {
-        BUILT_IN.into_iter().map(|(name, _)| name)
-    }
-
-    /// The built-in scene of this name, if there is one.
-    pub fn built_in(name: &str) -> Option<Self> {
-        let (_, text) = BUILT_IN.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?;
-        Some(Self::parse(text).expect("the tests read every built-in scene"))
-    }
-
     /// Reads a scene from a `.toml` file. Any other file is read as a bare map, which gets a crowd
     /// that walks to the middle of its largest region.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
@@ -114,30 +108,56 @@ impl Scene {
         &self.map
     }
 
-    /// Each crowd's kind of unit, and its goal if it has one.
+    /// The TOML that it was read from. A bare map has none.
+    pub fn text(&self) -> &str {
+        &self.source.text
+    }
+
+    /// Each crowd's typical unit, and its last goal if it has one.
     pub fn crowds(&self) -> impl Iterator<Item = (UnitDef, Option<Goal>)> {
-        self.crowds.iter().zip(0..).map(|(crowd, number)| (crowd.unit(number), crowd.goal()))
+        let goal = |crowd: &Crowd| self.script.orders[crowd.order].goals().last().cloned();
+        self.script.crowds.iter().map(move |crowd| (crowd.kind.typical, goal(crowd)))
+    }
+
+    /// Each crowd's name. One that was given none is called `crowd` and its number.
+    pub fn crowd_names(&self) -> impl Iterator<Item = &str> {
+        self.script.crowds.iter().map(|crowd| crowd.name.as_str())
     }
 
     /// Places the crowds, gives them their orders, and works out their fields and routes.
+    pub fn study(&self) -> Result<Study, LoadError> {
+        Study::start(self)
+    }
+
+    /// The simulation with which a [`study`](Self::study) starts. That is all of a plain scene, but
+    /// only a study plays sources, sequences of goals and events.
     pub fn simulation(&self) -> Result<Simulation, LoadError> {
-        populate::simulation(self)
+        self.study().map(Study::into_simulation)
     }
 
     fn read(source: Source) -> Result<Self, LoadError> {
         let file: SceneFile = toml::from_str(&source.text).map_err(|error| {
-            source.error_at(error.span().map_or(0, |span| span.start), error.message())
+            source.error_at(error.span().map_or(0, |span| span.start), error.message().trim_end())
         })?;
-        let map = read_map(&source, &file.map, file.seed)?;
-        let SceneFile { seed, tick, fields, crowds, .. } = file;
-        let mut settings = Settings { fields, ..Settings::default() };
-        tick.iter().for_each(|tick| settings.tick = *tick.get_ref());
+        let script = resolve::script(&source, &file)?;
+        let map = base_map::read(&source, &file.map, file.seed)?;
+        let (map, doors) = floor::draw(&source, &file, &script.crowds, map)?;
+
+        let SceneFile { seed, tick, fields, congestion, .. } = file;
+        let default = Settings::default();
+        let settings = Settings {
+            tick: tick.as_ref().map_or(default.tick, |tick| *tick.get_ref()),
+            avoids_congestion: congestion.unwrap_or(default.avoids_congestion),
+            fields,
+            ..default
+        };
+        let tick_at = tick.map_or(0, |tick| tick.span().start);
         Ok(Self {
             seed,
             settings,
             map,
-            tick_at: tick.map_or(0, |tick| tick.span().start),
-            crowds,
+            tick_at,
+            script: Arc::new(Script { doors, ..script }),
             source,
         })
     }
@@ -148,64 +168,29 @@ impl Scene {
         let middle = Cell::new(map.width() as i32 / 2, map.height() as i32 / 2);
         let goal =
             largest.and_then(|(region, _)| footing.regions().nearest(middle, |r| r == region));
-        let crowd = largest.zip(goal).map(|((_, cells), goal)| CrowdTable {
-            count: Spanned::new(
-                0..0,
-                cells.div_ceil(CELLS_PER_UNIT_ON_A_BARE_MAP).min(MOST_ON_A_BARE_MAP) as u64,
-            ),
-            goal: Some(Spanned::new(0..0, Place(map.centre_of(goal).into()))),
-            area: None,
-            on_arrival: Default::default(),
-            navigation: Default::default(),
-            radius: None,
-            speed: None,
-        });
+        let mut script = Script::default();
+        if let Some(((_, cells), goal)) = largest.zip(goal) {
+            let count = cells.div_ceil(CELLS_PER_UNIT_ON_A_BARE_MAP).min(MOST_ON_A_BARE_MAP);
+            script.orders.push(Order::Go(vec![Goal::stop_at(map.centre_of(goal))]));
+            script.crowds.push(Crowd {
+                name: "crowd 0".into(),
+                numbers: 0..count as u32,
+                kind: Kind::default(),
+                area: None,
+                inflow: None,
+                order: 0,
+                at: 0,
+            });
+        }
         let source = Source { path: Some(path.to_owned()), text: String::new() };
-        let crowds = crowd.into_iter().collect();
-        Self { seed: 0, settings: Settings::default(), map, tick_at: 0, crowds, source }
+        let script = Arc::new(script);
+        Self { seed: 0, settings: Settings::default(), map, tick_at: 0, script, source }
     }
 }
 
-fn read_map(source: &Source, table: &Spanned<MapTable>, seed: u64) -> Result<Map, LoadError> {
-    let MapTable { file, rows, size, generate, cell_size } = table.get_ref();
-    let map = match (file, rows, size, generate) {
-        (Some(file), None, None, None) => {
-            let folder = source.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
-            Map::load(folder.join(file.get_ref())).map_err(|error| match error.place() {
-                Some(_) => error,
-                None => source.blame(file, error),
-            })?
-        }
-        (None, Some(rows), None, None) => read_rows(source, rows)?,
-        (None, None, Some(size), _) => {
-            let [width, height] = *size.get_ref();
-            let mut map = Map::new(width, height).map_err(|error| source.blame(size, error))?;
-            generate.inspect(|generator| generator.draw(&mut map, seed));
-            map
-        }
-        _ => {
-            let cause =
-                "a map needs exactly one of `file`, `rows` and `size`; `generate` needs `size`";
-            return Err(source.blame(table, cause));
-        }
-    };
-    match cell_size {
-        Some(size) => {
-            map.with_cell_size(*size.get_ref()).map_err(|error| source.blame(size, error))
-        }
-        None => Ok(map),
-    }
-}
-
-fn read_rows(source: &Source, rows: &Spanned<String>) -> Result<Map, LoadError> {
-    Map::from_rows(rows.get_ref()).map_err(|error| {
-        // The string's last line ends the value, so lines count back from there.
-        let from_end = error.place().and_then(|(line, column)| {
-            let back = rows.get_ref().split('\n').count() - line;
-            let raw =
-                source.text[rows.span()].rsplit('\n').nth(back).filter(|_| line > 1 || back > 0)?;
-            Some(raw.as_ptr().addr() - source.text.as_ptr().addr() + column - 1)
-        });
-        source.error_at(from_end.unwrap_or(rows.span().start), error.cause())
+/// Random numbers that depend only on a seed and on what they are for, so that none need be kept.
+fn stream(seed: u64, purpose: [u64; 2]) -> Xoshiro256PlusPlus {
+    purpose.into_iter().fold(Xoshiro256PlusPlus::seed_from_u64(seed), |mut rng, word| {
+        Xoshiro256PlusPlus::seed_from_u64(rng.random::<u64>() ^ word)
     })
 }

@@ -13,15 +13,29 @@ pub enum Failure {
     /// Whoever read our output has seen enough.
     #[error("the output was closed")]
     PipeClosed,
+    /// The user pressed Ctrl-C, and has had the results so far.
+    #[error("interrupted")]
+    Interrupted,
+    /// A result lies outside what is accepted.
+    #[error("{0}")]
+    Disagreement(String),
 }
 
 impl Failure {
+    /// The status that shells give a program which Ctrl-C has ended.
+    pub const INTERRUPTED: u8 = 130;
+
     pub fn bad_input(cause: impl ToString) -> Self {
         Self::BadInput(cause.to_string())
     }
 
     pub fn exit_code(&self) -> ExitCode {
-        ExitCode::from(if matches!(self, Self::BadInput(_)) { 2 } else { 1 })
+        ExitCode::from(match self {
+            Self::PipeClosed => 0,
+            Self::System(_) | Self::Disagreement(_) => 1,
+            Self::BadInput(_) => 2,
+            Self::Interrupted => Self::INTERRUPTED,
+        })
     }
 }
 

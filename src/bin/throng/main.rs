@@ -4,6 +4,8 @@ mod commands;
 mod failure;
 mod output;
 mod picture;
+mod statistics;
+mod table;
 #[cfg(feature = "viewer")]
 mod viewer;
 
@@ -31,6 +33,8 @@ enum Command {
     View(commands::view::Arguments),
     /// Run a scene with no window, and report on it
     Run(commands::run::Arguments),
+    /// Run the validation scenes, and print the results beside the published figures
+    Validate(commands::validate::Arguments),
     /// Find routes for single agents on a map
     Path(commands::path::Arguments),
     /// Build a flow field on a map
@@ -41,7 +45,8 @@ enum Command {
 
 fn main() -> ExitCode {
     match execute(Arguments::parse()) {
-        Ok(()) | Err(Failure::PipeClosed) => ExitCode::SUCCESS,
+        Ok(()) => ExitCode::SUCCESS,
+        Err(quiet @ (Failure::PipeClosed | Failure::Interrupted)) => quiet.exit_code(),
         Err(failure) => {
             // There is nowhere left to report a failure to print.
             _ = writeln!(std::io::stderr(), "error: {failure}");
@@ -58,6 +63,7 @@ fn execute(Arguments { command, threads }: Arguments) -> Result<(), Failure> {
     match command.unwrap_or(Command::View(Default::default())) {
         Command::View(arguments) => commands::view::execute(&arguments),
         Command::Run(arguments) => rayon::scope(|_| commands::run::execute(&arguments)),
+        Command::Validate(arguments) => commands::validate::execute(&arguments),
         Command::Path(arguments) => rayon::scope(|_| commands::path::execute(&arguments)),
         Command::Compare(arguments) => rayon::scope(|_| commands::compare::execute(&arguments)),
         Command::Field(arguments) => rayon::scope(|_| commands::field::execute(&arguments)),

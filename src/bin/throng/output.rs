@@ -57,6 +57,10 @@ impl OutputFile {
         Ok(Self { writer: BufWriter::new(file), target, draft: Some(draft) })
     }
 
+    pub fn path(&self) -> &Path {
+        &self.target
+    }
+
     /// Writes the whole file with `write`.
     pub fn fill(mut self, write: impl FnOnce(&mut Self) -> io::Result<()>) -> Result<(), Failure> {
         write(&mut self).map_err(|error| write_failure(&self.target, error))?;
@@ -69,6 +73,22 @@ impl OutputFile {
             |draft: TempPath| draft.persist(&self.target).map_err(|failure| failure.error);
         (flushed.and_then(|()| self.draft.map_or(Ok(()), persist)))
             .map_err(|error| write_failure(&self.target, error))
+    }
+
+    /// Keeps what an unfinished job has written, but not in place of an older file: if there is
+    /// one, `out.txt` becomes `out.partial-1.txt`, and the user is told.
+    pub fn finish_partial(mut self) -> Result<(), Failure> {
+        let old = self.target.clone();
+        if self.draft.is_some() && old.exists() {
+            let named = |number: u32| {
+                let marked = old.with_extension(format!("partial-{number}"));
+                marked.with_added_extension(old.extension().unwrap_or_default())
+            };
+            self.target = (1..).map(named).find(|name| !name.exists()).expect("a name is free");
+            let [old, new] = [&old, &self.target].map(|path| path.display());
+            _ = writeln!(io::stderr(), "{old} is as it was; the part so far goes to {new}");
+        }
+        self.finish()
     }
 }
 

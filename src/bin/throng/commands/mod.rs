@@ -4,6 +4,8 @@ pub mod compare;
 pub mod field;
 pub mod path;
 pub mod run;
+mod side_by_side;
+pub mod validate;
 pub mod view;
 
 use std::path::Path;
@@ -22,7 +24,8 @@ fn open_scene(name: &Path) -> Result<Scene, Failure> {
         Some(scene) => Ok(scene),
         None if name.exists() => Ok(Scene::load(name)?),
         None => {
-            let names = Scene::built_in_names().collect::<Vec<_>>().join(", ");
+            let names = Scene::built_in_names().chain(Scene::validation_names());
+            let names = names.collect::<Vec<_>>().join(", ");
             let name = name.display();
             Err(Failure::BadInput(format!("{name}: no such file or built-in scene ({names})")))
         }

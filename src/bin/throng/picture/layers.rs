@@ -3,6 +3,7 @@
 use throng::{Cell, CellRect, FlowField, Map, Vec2};
 
 use super::palette::{self, Colour, mix};
+use super::plot::round_number;
 use super::{Camera, Canvas};
 
 /// About this many contours span the costs in view.
@@ -26,7 +27,7 @@ pub fn draw_field(
     let ground = Ground::new(camera, map);
     let highest = highest_cost(map, field);
     let in_view = canvas.size().max_element() / camera.scale / map.cell_size();
-    let interval = round_number(highest.min(in_view) / CONTOURS);
+    let interval = round_number((highest.min(in_view) / CONTOURS).max(1.0).into()) as f32;
     let cost_at = |pixel: Vec2| smooth_cost(field, camera.to_world(pixel) / map.cell_size());
     canvas.shade(|pixel| {
         let Some(cost) = cost_at(pixel) else { return ground.colour_at(pixel) };
@@ -67,12 +68,6 @@ fn highest_cost(map: &Map, field: &FlowField) -> f32 {
     let samples =
         every(map.height()).flat_map(|y| every(map.width()).map(move |x| Cell::new(x, y)));
     samples.filter_map(|cell| field.cost(cell)).fold(1.0, f32::max)
-}
-
-/// The next of 1, 2, 5, 10, 20 and so on.
-fn round_number(least: f32) -> f32 {
-    let numbers = (0..20).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10_f32.powi(power)));
-    numbers.into_iter().find(|&number| number >= least).unwrap_or(least)
 }
 
 /// The cost at a point measured in cells, leaning towards the neighbours on its side.

@@ -1,10 +1,14 @@
-//! Drawing on the processor, into plain pixels. The same code fills the window and picture files.
+//! Drawing on the processor, into plain pixels or an SVG page. The same code fills the window and
+//! picture files.
 
 mod camera;
 mod canvas;
 mod layers;
 pub mod palette;
+pub mod plan;
+pub mod plot;
 mod search;
+pub mod svg;
 
 pub use camera::Camera;
 pub use canvas::Canvas;

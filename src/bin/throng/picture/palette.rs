@@ -12,6 +12,15 @@ pub const GOAL: Colour = [255, 255, 255];
 pub const OPEN: Colour = [80, 220, 190];
 pub const ARROW: Colour = [240, 244, 255];
 
+const CROWDS: [Colour; 6] = [
+    [255, 176, 59],
+    [64, 196, 255],
+    [255, 99, 132],
+    [118, 230, 140],
+    [190, 150, 255],
+    [240, 235, 120],
+];
+
 /// From the goal outwards.
 const HEAT: [Colour; 5] =
     [[252, 226, 122], [238, 133, 74], [181, 58, 110], [88, 40, 130], [28, 30, 84]];
@@ -21,6 +30,10 @@ pub fn mix(from: Colour, to: Colour, share: f32) -> Colour {
     let channel =
         |i: usize| i32::from(from[i]) + (((i32::from(to[i]) - i32::from(from[i])) * share) >> 8);
     [channel(0) as u8, channel(1) as u8, channel(2) as u8]
+}
+
+pub fn crowd(number: u64) -> Colour {
+    CROWDS[number as usize % CROWDS.len()]
 }
 
 pub fn terrain(cost: u8) -> Colour {

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use throng::{Event, FlowField, Goal, LoadError, Scene, Simulation, Vec2};
+use throng::{Event, FlowField, Goal, LoadError, Scene, Simulation, Study, Vec2};
 
 use crate::picture::Camera;
 
@@ -30,8 +30,8 @@ pub enum Action {
 }
 
 pub struct Model {
-    start: Simulation,
-    pub simulation: Simulation,
+    start: Study,
+    pub study: Study,
     pub camera: Camera,
     pub screen: Vec2,
     /// Until the user moves the camera, it follows the window's size.
@@ -39,7 +39,6 @@ pub struct Model {
     pub target: Option<Vec2>,
     /// How many units have no route to their goal.
     pub cut_off: usize,
-    pub arrived: usize,
     /// The crowd whose field is shown.
     pub field_of_crowd: Option<u64>,
 
@@ -56,16 +55,15 @@ pub struct Model {
 
 impl Model {
     pub fn new(scene: Scene) -> Result<Self, LoadError> {
-        let start = scene.simulation()?;
+        let start = scene.study()?;
         Ok(Self {
-            simulation: start.clone(),
+            study: start.clone(),
             start,
             camera: Camera { origin: Vec2::ZERO, scale: 1.0 },
             screen: Vec2::ONE,
             is_fitted: true,
             target: None,
             cut_off: 0,
-            arrived: 0,
             field_of_crowd: None,
             is_paused: false,
             speed: SPEEDS.partition_point(|&speed| speed < 1.0),
@@ -77,19 +75,23 @@ impl Model {
         })
     }
 
+    pub fn simulation(&self) -> &Simulation {
+        self.study.simulation()
+    }
+
     pub fn speed(&self) -> f32 {
         SPEEDS[self.speed]
     }
 
     /// How many seconds the picture lags the last tick, so that units glide between ticks.
     pub fn lag(&self) -> f32 {
-        (self.simulation.settings().tick - self.owed).max(0.0)
+        (self.simulation().settings().tick - self.owed).max(0.0)
     }
 
     pub fn shown_field(&self) -> Option<&FlowField> {
         let crowd = self.field_of_crowd?;
-        let mut members = self.simulation.units().filter(|unit| unit.user_data == crowd);
-        members.find_map(|unit| self.simulation.field_of(unit.id))
+        let mut members = self.simulation().units().filter(|unit| unit.user_data == crowd);
+        members.find_map(|unit| self.simulation().field_of(unit.id))
     }
 
     pub fn resize(&mut self, screen: Vec2) {
@@ -105,7 +107,7 @@ impl Model {
             Action::Pan(pixels) => self.look(self.camera.to_world(-pixels), self.camera.scale),
             Action::Zoom { factor, about } => {
                 let farthest = self.fitted().scale / 2.0;
-                let closest = CLOSEST_ZOOM / self.simulation.map().cell_size().min(1.0);
+                let closest = CLOSEST_ZOOM / self.simulation().map().cell_size().min(1.0);
                 let scale = (self.camera.scale * factor).min(closest).max(farthest);
                 self.look(self.camera.to_world(about) - about / scale, scale);
             }
@@ -123,11 +125,11 @@ impl Model {
                     self.field_of_crowd.is_none_or(|shown| crowd > shown && self.target.is_none())
                 };
                 self.field_of_crowd =
-                    self.simulation.units().map(|unit| unit.user_data).filter(is_later).min();
+                    self.simulation().units().map(|unit| unit.user_data).filter(is_later).min();
             }
             Action::Restart => {
-                self.simulation = self.start.clone();
-                (self.target, self.cut_off, self.arrived) = (None, 0, 0);
+                self.study = self.start.clone();
+                (self.target, self.cut_off) = (None, 0);
             }
             Action::Quit => self.has_quit = true,
         }
@@ -139,7 +141,7 @@ impl Model {
         if self.is_paused {
             return;
         }
-        let (tick, start) = (self.simulation.settings().tick, Instant::now());
+        let (tick, start) = (self.simulation().settings().tick, Instant::now());
         self.owed += elapsed * self.speed();
         while self.owed >= tick && start.elapsed() < STEPPING_PER_FRAME {
             self.tick();
@@ -151,24 +153,24 @@ impl Model {
 
     fn tick(&mut self) {
         let start = Instant::now();
-        self.simulation.step();
+        self.study.step();
         smooth(&mut self.tick_time, start.elapsed().as_secs_f32());
-        for event in self.simulation.events() {
-            self.arrived += usize::from(matches!(event, Event::Arrived(_)));
+        for event in self.study.simulation().events() {
             self.cut_off += usize::from(matches!(event, Event::Unreachable(_)));
         }
     }
 
     fn send_crowd(&mut self, pixel: Vec2) {
         let target =
-            self.camera.to_world(pixel).clamp(Vec2::ZERO, self.simulation.map().world_size());
-        if self.simulation.send_all(Goal::stop_at(target)).is_ok() {
-            (self.target, self.cut_off, self.arrived) = (Some(target), 0, 0);
+            self.camera.to_world(pixel).clamp(Vec2::ZERO, self.simulation().map().world_size());
+        let units: Vec<_> = self.simulation().units().map(|unit| unit.id).collect();
+        if self.study.send(&units, Goal::stop_at(target)).is_ok() {
+            (self.target, self.cut_off) = (Some(target), 0);
         }
     }
 
     fn fitted(&self) -> Camera {
-        let world = self.simulation.map().world_size();
+        let world = self.simulation().map().world_size();
         let scale = (self.screen / world).min_element();
         Camera { origin: (world - self.screen / scale) / 2.0, scale }
     }
@@ -176,7 +178,7 @@ impl Model {
     /// Moves the camera, but never so far that the middle of the window leaves the map.
     fn look(&mut self, origin: Vec2, scale: f32) {
         let half = self.screen / scale / 2.0;
-        let origin = origin.clamp(-half, self.simulation.map().world_size() - half);
+        let origin = origin.clamp(-half, self.simulation().map().world_size() - half);
         (self.camera, self.is_fitted) = (Camera { origin, scale }, false);
     }
 }
@@ -217,15 +219,29 @@ mod tests {
     }
 
     #[test]
+    fn sources_and_events_play_and_restart() {
+        let scene = "map.size = [9, 9]
+            doors.gate = [0, 0, 1, 1]
+            crowd = [{ count = 5, rate = 20 }]
+            event = [{ at = 0.1, close = 'gate' }]";
+        let mut model = Model::new(Scene::parse(scene).unwrap()).unwrap();
+        let state = |model: &Model| (model.simulation().len(), model.simulation().map().costs()[0]);
+        (0..3).for_each(|_| model.apply(Action::SingleTick));
+        assert_eq!(state(&model), (4, 0));
+        model.apply(Action::Restart);
+        assert_eq!(state(&model), (1, 1));
+    }
+
+    #[test]
     fn time_passes_only_while_not_paused() {
         let mut model = model();
         model.advance(0.06);
         model.apply(Action::TogglePause);
         model.advance(1.0);
-        assert_eq!(model.simulation.ticks(), 1);
+        assert_eq!(model.simulation().ticks(), 1);
         model.apply(Action::SingleTick);
-        assert_eq!(model.simulation.ticks(), 2);
+        assert_eq!(model.simulation().ticks(), 2);
         model.apply(Action::Restart);
-        assert_eq!(model.simulation.ticks(), 0);
+        assert_eq!(model.simulation().ticks(), 0);
     }
 }

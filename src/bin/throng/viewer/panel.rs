@@ -27,11 +27,11 @@ const HELP: [(&str, &str); 9] = [
 ];
 
 pub fn draw(model: &Model) {
-    let simulation = &model.simulation;
-    let seconds = simulation.ticks() as f32 * simulation.settings().tick;
+    let simulation = model.simulation();
+    let seconds = model.study.seconds();
     let mut status = vec![
         (simulation.len().to_string(), "units"),
-        (model.arrived.to_string(), "arrived"),
+        (model.study.arrived().to_string(), "arrived"),
         (format!("{seconds:.1} s"), "simulated"),
         (format!("{:5.2} ms", model.tick_time * 1e3), "a tick"),
         (format!("{:4.1} ms", model.frame_time * 1e3), "a frame"),

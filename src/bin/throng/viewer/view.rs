@@ -4,17 +4,9 @@ use macroquad::prelude::{FilterMode, Texture2D, WHITE, draw_texture};
 use throng::{UnitState, Vec2};
 
 use super::model::Model;
-use crate::picture::palette::{self, Colour, mix};
+use crate::picture::palette::{self, mix};
 use crate::picture::{self, Camera, Canvas};
 
-const CROWDS: [Colour; 6] = [
-    [255, 176, 59],
-    [64, 196, 255],
-    [255, 99, 132],
-    [118, 230, 140],
-    [190, 150, 255],
-    [240, 235, 120],
-];
 /// No unit is drawn with a smaller radius, in pixels, and from this one on it shows its heading.
 const SMALLEST_RADIUS: f32 = 0.9;
 const RADIUS_WITH_HEADING: f32 = 4.0;
@@ -23,8 +15,8 @@ const FIELD_STRENGTH: f32 = 0.45;
 /// Jams change a field, so it is drawn again after this many ticks.
 const FIELD_REDRAWN_EVERY: u64 = 40;
 
-/// What the background depends on.
-type BackgroundKey = (Camera, Vec2, Option<(u64, Option<Vec2>, u64)>);
+/// What the background depends on. An event may open or close a door.
+type BackgroundKey = (Camera, Vec2, usize, Option<(u64, Option<Vec2>, u64)>);
 
 #[derive(Default)]
 pub struct View {
@@ -56,9 +48,9 @@ impl View {
 
     fn update_background(&mut self, model: &Model) {
         let field = model.shown_field();
-        let age = model.simulation.ticks() / FIELD_REDRAWN_EVERY;
+        let age = model.simulation().ticks() / FIELD_REDRAWN_EVERY;
         let shown = field.and(model.field_of_crowd).map(|crowd| (crowd, model.target, age));
-        let key = (model.camera, model.screen.floor(), shown);
+        let key = (model.camera, model.screen.floor(), model.study.events_fired(), shown);
         if self.background_key.replace(key) == Some(key) {
             return;
         }
@@ -66,7 +58,7 @@ impl View {
             self.background = Canvas::new(key.1.x as usize, key.1.y as usize);
             (self.frame, self.texture) = (self.background.clone(), None);
         }
-        let (canvas, map) = (&mut self.background, model.simulation.map());
+        let (canvas, map) = (&mut self.background, model.simulation().map());
         match field {
             Some(field) => picture::draw_field(canvas, model.camera, map, field, FIELD_STRENGTH),
             None => picture::draw_map(canvas, model.camera, map),
@@ -76,10 +68,10 @@ impl View {
 
 fn draw_units(canvas: &mut Canvas, model: &Model) {
     let (camera, lag) = (model.camera, model.lag());
-    for unit in model.simulation.units() {
+    for unit in model.simulation().units() {
         let centre = camera.to_screen(unit.position - unit.velocity * lag);
         let radius = (unit.radius * camera.scale).max(SMALLEST_RADIUS);
-        let colour = CROWDS[unit.user_data as usize % CROWDS.len()];
+        let colour = palette::crowd(unit.user_data);
         let is_walking = unit.state == UnitState::Walking;
         canvas.disc(
             centre,

@@ -1,0 +1,149 @@
+//! `throng run`.
+
+mod counts;
+mod heat_map;
+mod recorder;
+mod report;
+mod spread;
+mod tracks;
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use throng::{Scene, Study};
+
+use super::side_by_side::side_by_side;
+use super::{open_scene, parse_non_negative, timed};
+use crate::failure::Failure;
+use crate::output;
+use recorder::Recorder;
+use report::{Ended, Report, Stopwatch};
+use spread::Series;
+
+/// A run's share of the progress bar.
+const STEPS_OF_A_RUN: u64 = 1000;
+
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A scene file, a built-in scene's name, or a bare map file
+    scene: PathBuf,
+    /// Stop after this many simulated seconds
+    #[arg(long, value_name = "S", value_parser = parse_non_negative, allow_negative_numbers = true)]
+    seconds: Option<f64>,
+    /// Place the units with this seed instead of the scene's
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Repeat with this many seeds in all, side by side, and report the spread. Files show the first
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    runs: Option<u32>,
+    /// Write every unit's track to this file, as text that PedPy loads
+    #[arg(long, value_name = "FILE")]
+    trajectory: Option<PathBuf>,
+    /// Ticks between the trajectory's frames
+    #[arg(long, value_name = "TICKS", default_value = "1", requires = "trajectory")]
+    every: NonZeroU32,
+    /// Draw the mean density over the map
+    #[arg(long, value_name = "FILE.svg")]
+    heat_map: Option<PathBuf>,
+    /// Draw the units' tracks
+    #[arg(long, value_name = "FILE.svg")]
+    tracks: Option<PathBuf>,
+    /// Draw the cumulative count of arrivals, and of each counting line
+    #[arg(long, value_name = "FILE.svg")]
+    chart: Option<PathBuf>,
+    /// Print the report as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
+    let mut scene = open_scene(&arguments.scene)?;
+    scene.seed = arguments.seed.unwrap_or(scene.seed);
+    catch_interrupts()?;
+    let bar = progress_bar(arguments.runs.unwrap_or(1));
+    let text = match arguments.runs {
+        None => run(arguments, &scene, true, &bar).map(|report| render(&report, arguments.json)),
+        Some(runs) => side_by_side(runs as usize, |number| {
+            if number > 0 && is_interrupted() {
+                return Ok(None);
+            }
+            let mut scene = scene.clone();
+            scene.seed = scene.seed.wrapping_add(number as u64);
+            run(arguments, &scene, number == 0, &bar).map(Some)
+        })
+        .map(|reports| render(&Series::of(&reports), arguments.json)),
+    };
+    bar.finish_and_clear();
+    output::print(text?)?;
+    if is_interrupted() { Err(Failure::Interrupted) } else { Ok(()) }
+}
+
+fn render(report: &(impl serde::Serialize + ToString), as_json: bool) -> String {
+    if as_json { serde_json::json!(report).to_string() } else { report.to_string() }
+}
+
+/// Plays a scene to its end. Only the first run writes files.
+fn run(
+    arguments: &Arguments,
+    scene: &Scene,
+    is_first: bool,
+    bar: &ProgressBar,
+) -> Result<Report, Failure> {
+    let mut study = scene.study()?;
+    let mut recorder = is_first.then(|| Recorder::new(arguments, scene, &study)).transpose()?;
+    let (mut stopwatch, mut shown) = (Stopwatch::default(), 0);
+    let ended = loop {
+        recorder.as_mut().map_or(Ok(()), |recorder| recorder.observe(&study))?;
+        if let Some(ending) = study.ending() {
+            break ending.into();
+        } else if arguments.seconds.is_some_and(|seconds| study.seconds() >= seconds) {
+            break Ended::TimeUp;
+        } else if is_interrupted() {
+            break Ended::Interrupted;
+        }
+        stopwatch.add(study.simulation().len(), timed(|| study.step()).1);
+
+        if !bar.is_hidden() && study.simulation().ticks().is_multiple_of(20) {
+            let done = progress(&study, arguments.seconds).max(shown);
+            bar.inc(done - std::mem::replace(&mut shown, done));
+            if arguments.runs.is_none() {
+                let (now, arrived, units) = (study.seconds(), study.arrived(), study.units());
+                bar.set_message(format!("{now:.0} s, {arrived} of {units} arrived"));
+            }
+        }
+    };
+    bar.inc(STEPS_OF_A_RUN - shown);
+    recorder.map_or(Ok(()), |recorder| recorder.finish(&study, ended != Ended::Interrupted))?;
+    Ok(Report::of(&study, scene.seed, ended, stopwatch))
+}
+
+fn progress(study: &Study, seconds: Option<f64>) -> u64 {
+    let by_units = study.arrived() as f64 / study.units() as f64;
+    let by_time = seconds.map_or(0.0, |seconds| study.seconds() / seconds);
+    (by_units.max(by_time).min(1.0) * STEPS_OF_A_RUN as f64) as u64
+}
+
+/// It draws on standard error, and only if that is a terminal.
+fn progress_bar(runs: u32) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{bar:40} {percent:>3}%  {msg}").expect("a valid template");
+    ProgressBar::new(u64::from(runs) * STEPS_OF_A_RUN).with_style(style)
+}
+
+/// The first Ctrl-C ends the run after its tick, and a second ends the program at once.
+fn catch_interrupts() -> Result<(), Failure> {
+    let handler = || {
+        if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(Failure::INTERRUPTED.into());
+        }
+    };
+    ctrlc::set_handler(handler).map_err(|error| Failure::System(error.to_string()))
+}
+
+fn is_interrupted() -> bool {
+    IS_INTERRUPTED.load(Ordering::Relaxed)
+}
