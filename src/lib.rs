@@ -56,3 +56,4 @@ pub use simulation::{
 #[doc = include_str!("../docs/fields.md")]
 #[doc = include_str!("../docs/routes.md")]
 struct Manual;
+

@@ -2,11 +2,12 @@
 
 use fearless_simd::{f32x8, i32x8, prelude::*};
 
-use super::column::{CHUNK, Xy, ints};
+use super::column::{CHUNK, Xy, floats, ints};
 use super::fixed::{self, CELL, CELL_BITS, QUANTA_PER_CELL};
 use super::gait::{Builds, Gait};
 use super::progress::{Progress, Standing};
 use super::rank::{self, FIRST_RANK, LAST_RANK};
+use super::sidestep::WORD_OF_ONCOMING;
 use super::units::notice;
 use super::walker::{Bearing, FINAL_APPROACH, LONGEST_BLIND_STEP, Walker};
 use crate::map::Map;
@@ -30,6 +31,7 @@ pub(super) struct Guide<'a> {
     pub position: Xy<&'a [i32]>,
     pub velocity: Xy<&'a [f32]>,
     pub builds: Builds<'a>,
+    pub sidestep: &'a [f32],
     pub slot: &'a [i32],
     pub destination: &'a [i32],
 }
@@ -123,6 +125,8 @@ impl Guide<'_> {
 
             let standing = Standing { cost, notices, velocity: self.velocity.load(simd, packet) };
             let idle = out.progress.record(offset, self.gait, build, standing);
+            let word = floats(simd, self.sidestep, packet).bitcast::<i32x8<S>>() & WORD_OF_ONCOMING;
+            notices |= word << notice::WORD_SHIFT;
             notices |= idle.simd_gt(1).to_vector() & notice::STALLED;
             notices |= ((idle >> turn_bits) & 3).simd_eq(3).to_vector() & notice::IMPATIENT;
 

@@ -213,6 +213,7 @@ impl Crowd {
             key,
             position,
             velocity,
+            sidestep,
             radius,
             speed,
             manner,
@@ -231,6 +232,7 @@ impl Crowd {
             position: position.view(key.len()),
             velocity: velocity.view(key.len()),
             builds: Builds { radius, speed, manner },
+            sidestep,
             slot,
             destination,
         };
@@ -309,7 +311,7 @@ impl Crowd {
         );
     }
 
-    pub fn steer(&mut self) {
+    pub fn steer(&mut self, map: &Map) {
         let Self { units, scratch, contacts, sleep, .. } = self;
         let chunks = (
             units.sidestep.chunks(),
@@ -325,9 +327,11 @@ impl Crowd {
                     beat: self.beat,
                     beats: self.gait.bar(),
                     bins: self.bins,
+                    open: map.walkable(),
                     neighbourhoods: &self.neighbourhoods,
                     stirs: &sleep.stirs,
                     key: &units.key,
+                    destination: &units.destination[..len],
                     position: units.position.view(len),
                     velocity: units.velocity.view(len),
                     builds: Builds {

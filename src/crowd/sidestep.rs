@@ -1,11 +1,15 @@
-//! A unit looks ahead, and turns aside from those it is about to meet.
+//! A unit looks ahead, and turns aside: from those it is about to meet, towards where there is room,
+//! and to the right where two crowds meet head-on.
 
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{f32x8, i32x8, mask32x8, prelude::*};
 
-use super::column::floats;
+use super::column::{Xy, floats, ints};
+use super::fixed;
 use super::gait::Build;
 use super::steering::Surroundings;
-use crate::nav::lanes::only;
+use super::units::notice;
+use crate::nav::lanes::{Vec2x8, only};
+use crate::simd::set_bits;
 
 /// Seconds ahead in which a meeting is worth a sidestep.
 const FORESIGHT: f32 = 1.5;
@@ -17,11 +21,23 @@ const SWERVE: f32 = 1.6;
 const SHARPEST: f32 = 2.0;
 /// Others seem this much farther left than they are, in radii, so that all keep right when in doubt.
 const KEEP_RIGHT: f32 = 0.3;
-/// Two units oppose each other when the cosine between their headings is below minus this.
-const OPPOSING: f32 = 0.5;
+/// Two units oppose or follow each other when the cosine between their headings is beyond this.
+const ALIGNED: f32 = 0.5;
 /// How hard opponents turn a stalled unit to the right, as a tangent. Where two crowds stand face
 /// to face, this shears the front until it runs along their way, as the line between two lanes.
 const SHEAR: f32 = 4.0;
+/// The farthest that a unit turns from its more crowded side, as a tangent. Best routes run
+/// together, and without this a stream would be drawn into a thread.
+const ELBOW: f32 = 0.7;
+/// It finds no room on a side that has a wall this many radii across, and these many ahead.
+const WALL_SHYNESS: f32 = 3.0;
+const WALLS_AHEAD: [f32; 2] = [2.0, 4.0];
+/// Word of a crowd that comes the other way goes back through this many rows. It takes the low bits
+/// of the sidestep, which are too fine to matter.
+pub(super) const WORD_OF_ONCOMING: i32 = 15;
+/// A unit that strangers turn by this tangent starts the word. All who hear it turn by that one.
+const SPREADS_WORD: f32 = 0.5;
+const LANE_CHANGE: f32 = 1.0;
 
 impl Surroundings<'_> {
     /// The tangent of the angle by which each unit of a packet turns right of its heading.
@@ -30,35 +46,82 @@ impl Surroundings<'_> {
         let build @ Build { radius, speed, .. } = self.builds.load(simd, packet);
         let (position, heading) =
             (self.position.points(simd, packet), self.heading.load(simd, packet));
-        let sight = build.sight(self.gait);
-        let per_sight = f32x8::splat(simd, 1.0) / (sight * sight).max(1.0);
+        let sight = build.sight(self.gait).max(1.0);
+        let per_sight = f32x8::splat(simd, 1.0) / (sight * sight);
         let per_foresight = 1.0 / self.gait.ticks(FORESIGHT);
 
-        let (mut swerve, mut opposition) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 0.0));
+        let [mut swerve, mut opposition, mut crowding] = [f32x8::splat(simd, 0.0); 3];
+        let (destination, mut meets_strangers) =
+            (ints(simd, self.destination, packet), mask32x8::splat(simd, false));
+        let mut word = i32x8::splat(simd, 0);
         for others in neighbours.iter().map(|&others| others as u32 as usize) {
             let offset = self.position.seen_from(position, others);
             let velocity = self.velocity.load(simd, others);
             let radii = radius + floats(simd, self.builds.radius, others);
             let (ahead, right) = (heading.dot(offset), heading.perp_dot(offset));
-            let remoteness = (offset.length_squared() - radii * radii) * per_sight;
-            let nearness = only((-remoteness + 1.0).max(0.0), ahead.simd_gt(0.0));
+            let closeness = ((radii * radii - offset.length_squared()) * per_sight + 1.0).max(0.0);
+            let nearness = only(closeness, ahead.simd_gt(0.0));
+            let agreement = heading.dot(self.heading.load(simd, others));
+            let is_followed = agreement.simd_gt(ALIGNED);
 
-            // Where the other will be, sideways, when the unit draws level with it.
-            let ticks_to_meet = ahead / (speed - heading.dot(velocity)).max(1.0);
+            // Where the other will be, sideways, when the unit draws level with it. Nobody overtakes
+            // one who is only held up by the same queue.
+            let free_pace = agreement * floats(simd, self.builds.speed, others);
+            let closing = speed - is_followed.select(free_pace, heading.dot(velocity));
+            let ticks_to_meet = ahead / closing.max(1.0);
             let miss = right + heading.perp_dot(velocity) * ticks_to_meet - radius * KEEP_RIGHT;
             let lacking = (radii * PASSING_ROOM - miss.abs()).max(0.0);
             let urgency = (-ticks_to_meet * per_foresight + 1.0).max(0.0).min(nearness);
             swerve -= (lacking * urgency).copysign(miss);
 
-            let against = (-heading.dot(self.heading.load(simd, others)) - OPPOSING).max(0.0);
-            opposition += only(against * nearness, right.simd_gt(-radii));
+            let against = only((-agreement - ALIGNED).max(0.0) * nearness, right.simd_gt(-radii));
+            opposition += against;
+            meets_strangers |=
+                against.simd_gt(0.0) & ints(simd, self.destination, others).simd_ne(destination);
+            crowding += right * closeness * agreement.max(agreement * -2.0);
+
+            let theirs = ints(simd, self.notices, others) >> notice::WORD_SHIFT;
+            word = word.max(theirs & (is_followed & nearness.simd_gt(0.0)).to_vector());
         }
 
         let pace = self.velocity.load(simd, packet).dot(heading) / speed.max(1.0);
         let stall = (-pace + 1.0).max(0.0).min(1.0);
+        let shear = opposition * stall * stall * SHEAR;
+        let word = (meets_strangers & shear.simd_gt(SPREADS_WORD))
+            .select(WORD_OF_ONCOMING.simd_into(simd), (word - 1).max(0));
+        let elbow = (-crowding / sight).max(-ELBOW).min(ELBOW);
+        let lean = word.simd_gt(0).select(f32x8::splat(simd, LANE_CHANGE), elbow);
+        let lean = self.unless_walled(position, heading * radius, lean);
+
         let swerve = swerve * (SWERVE / (2.0 * PASSING_ROOM)) / radius.max(1.0);
-        let turn = (swerve + opposition * stall * stall * SHEAR).max(-SHARPEST).min(SHARPEST);
+        let turn = (swerve + shear + lean).max(-SHARPEST).min(SHARPEST);
         // A step that is longer than the body clears another at a smaller angle.
-        turn * (radius / speed.max(1.0)).min(1.0)
+        let turn = turn * (radius / speed.max(1.0)).min(1.0) + 0.0;
+        (turn.bitcast::<i32x8<S>>() & !WORD_OF_ONCOMING | word).bitcast()
+    }
+
+    /// Each `lean`, or 0 if it leads to a wall. `forward` is a radius long.
+    #[inline(always)]
+    fn unless_walled<S: Simd>(
+        &self,
+        position: Xy<i32x8<S>>,
+        forward: Vec2x8<S>,
+        mut lean: f32x8<S>,
+    ) -> f32x8<S> {
+        let simd = lean.simd;
+        let aside = forward.perp() * f32x8::splat(simd, WALL_SHYNESS).copysign(lean);
+        for ahead in WALLS_AHEAD {
+            let probe = aside + forward * f32x8::splat(simd, ahead);
+            let (x, y) = (
+                position.x + probe.x.to_int::<i32x8<S>>(),
+                position.y + probe.y.to_int::<i32x8<S>>(),
+            );
+            for lane in set_bits(lean.abs().simd_gt(0.05).to_bitmask()).map(|lane| lane as usize) {
+                if !self.open.get(fixed::cell_of([x[lane], y[lane]].into())) {
+                    lean[lane] = 0.0;
+                }
+            }
+        }
+        lean
     }
 }

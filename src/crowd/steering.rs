@@ -12,6 +12,7 @@ use super::gait::{Build, Builds, FULL_EFFORT, Gait, STANDING_GAP};
 use super::neighbours::Neighbourhoods;
 use super::sleep;
 use super::units::notice;
+use crate::map::BitGrid;
 use crate::nav::lanes::{Vec2x8, only};
 use crate::simd::LANES;
 
@@ -23,7 +24,7 @@ const RECOIL: f32 = 3.0;
 /// It backs away by at most this many radii in a tick.
 const FASTEST_RECOIL: f32 = 0.2;
 /// The share of each excess speed that is shed in one tick. Several neighbours add up.
-const BRAKING: f32 = 0.35;
+const BRAKING: f32 = 0.3;
 
 /// A stalled unit steps at most this many radii. At full speed a fast one would bounce off a jam.
 const LONGEST_STALLED_STEP: f32 = 0.75;
@@ -35,9 +36,11 @@ pub(super) struct Surroundings<'a> {
     pub beat: u32,
     pub beats: u32,
     pub bins: Bins,
+    pub open: &'a BitGrid,
     pub neighbourhoods: &'a Neighbourhoods,
     pub stirs: &'a [bool],
     pub key: &'a [i32],
+    pub destination: &'a [i32],
     pub position: Xy<&'a [i32]>,
     pub velocity: Xy<&'a [f32]>,
     pub builds: Builds<'a>,

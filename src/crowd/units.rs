@@ -47,6 +47,8 @@ pub(super) mod notice {
     pub const BEHIND_FELLOW: i32 = 1 << 13;
     /// Its packet has new claims and waits.
     pub const CONFERRED: i32 = 1 << 14;
+    /// The high bits say how many more rows should hear that a crowd comes the other way.
+    pub const WORD_SHIFT: u32 = 16;
 }
 
 /// What may happen to a unit on a route of its own.

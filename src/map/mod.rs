@@ -58,6 +58,8 @@ pub struct Map {
     width: usize,
     cell_size: f32,
     costs: Vec<u8>,
+    /// The cost that counts as one cell of plain ground.
+    grade: u8,
     /// How many cells have each cost.
     census: Box<[u32; 256]>,
     /// The footing of any body that is no wider than a cell.
@@ -95,6 +97,7 @@ impl Map {
         Ok(Self {
             width: width as usize,
             cell_size: 1.0,
+            grade: 1,
             census: take_census(&costs),
             costs,
             open: Arc::new(Footing::new(1, open)),
@@ -212,6 +215,22 @@ impl Map {
         }
     }
 
+    /// The same ground with costs that are `grade` times as fine. They must all fit.
+    pub(crate) fn graded(&self, grade: u8) -> Self {
+        let costs: Vec<u8> = self.costs.iter().map(|&cost| cost.wrapping_mul(grade)).collect();
+        let mut census = Box::new([0; 256]);
+        census
+            .iter_mut()
+            .step_by(grade.into())
+            .zip(&*self.census)
+            .for_each(|(new, &old)| *new = old);
+        Self { costs, grade, census, ..self.clone() }
+    }
+
+    pub(crate) fn grade(&self) -> u8 {
+        self.grade
+    }
+
     /// Gives an open cell another cost above 0. A wall stays a wall, and the journal is not told.
     #[inline]
     pub(crate) fn reweigh(&mut self, cell: Cell, cost: u8) {
@@ -301,6 +320,10 @@ impl Map {
     /// The lowest cost of any open cell.
     pub(crate) fn cheapest(&self) -> u8 {
         (1..=u8::MAX).find(|&cost| self.census[usize::from(cost)] > 0).unwrap_or(Self::OPEN)
+    }
+
+    pub(crate) fn costliest(&self) -> u8 {
+        (1..=u8::MAX).rfind(|&cost| self.census[usize::from(cost)] > 0).unwrap_or(Self::OPEN)
     }
 
     /// Whether all open cells cost the same.

@@ -133,20 +133,30 @@ impl Destination {
         sectors: Option<&Sectors>,
         budget: &mut usize,
     ) -> Option<bool> {
-        let finish = |field: &mut FlowField, map: &Map, budget: &mut usize| {
-            *budget = field.run(map, *budget, i64::MAX);
+        let finish = |field: &mut FlowField, budget: &mut usize| {
+            *budget = field.run(if field.suits(map) { map } else { traffic }, *budget, i64::MAX);
             field.is_complete().then_some(())
         };
-        self.field.as_mut().map_or(Some(()), |field| finish(field, map, budget))?;
+        self.field.as_mut().map_or(Some(()), |field| finish(field, budget))?;
         if let (Some(segments), Some(sectors), None) =
             (&mut self.segments, sectors, &self.next_field)
             && segments.plan(sectors, map, self.field.as_deref(), budget)?
         {
             self.next_field = Some(Box::new(self.start_field(traffic)));
         }
-        self.next_field.as_mut().map_or(Some(()), |field| finish(field, traffic, budget))?;
+        self.next_field.as_mut().map_or(Some(()), |field| finish(field, budget))?;
         self.is_ready = true;
         Some(self.next_field.take().map(|next| self.field = Some(next)).is_some())
+    }
+
+    /// Starts again on the plain ground, if its field was built on traffic. Says whether it was.
+    pub fn forget_traffic(&mut self, map: &Map) -> bool {
+        let is_stale = self.fields().any(|field| !field.suits(map));
+        if is_stale {
+            (self.field, self.next_field, self.is_ready) =
+                (Some(Box::new(self.start_field(map))), None, false);
+        }
+        is_stale
     }
 
     /// Whether a field over other tiles is on its way.

@@ -91,7 +91,7 @@ impl Simulation {
         self.crowd.sort_into_bins();
         self.crowd.find_headings(&self.map, self.destinations.all(), self.routing.itineraries());
         self.crowd.undo_jams(self.ticks);
-        self.crowd.steer();
+        self.crowd.steer(&self.map);
         self.crowd.resolve_contacts(&self.map);
         self.crowd.advance(&mut self.arrivals);
         if self.settings.avoids_congestion {

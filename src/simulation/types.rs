@@ -73,7 +73,7 @@ impl UnitDef {
         radius: 0.2,
         speed: 1.34,
         acceleration: None,
-        time_gap: 0.65,
+        time_gap: 0.75,
         priority: 0,
         user_data: 0,
     };

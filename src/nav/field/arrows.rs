@@ -9,7 +9,7 @@ use super::any_wave::AnyWave;
 use super::plain_sight::PlainSight;
 use super::plane::SIDE;
 use super::sources::Sources;
-use super::{Directions, FieldOptions};
+use super::{Directions, FieldOptions, Scale};
 use crate::map::Cell;
 use crate::nav::lanes::Vec2x8;
 use crate::nav::metric::{AROUND, Metric};
@@ -48,7 +48,7 @@ impl Signposts {
     pub fn erect<S: Simd>(
         simd: S,
         wave: &AnyWave,
-        options: &FieldOptions,
+        (options, scale): (&FieldOptions, Scale),
         sight: Option<&PlainSight>,
         tile: usize,
     ) -> Box<Self> {
@@ -57,7 +57,7 @@ impl Signposts {
         let mut posts = Box::new(Self { arrows: [0; _], costs: [f32::INFINITY; _] });
         wave.for_each_reached_in(cells, |cell, cost| {
             let index = (cell.y - origin.y) * SIDE + cell.x - origin.x;
-            posts.costs[index as usize] = options.to_cells(cost);
+            posts.costs[index as usize] = scale.to_cells(cost);
         });
 
         if options.directions == Directions::Kernel {

@@ -34,7 +34,7 @@ impl FlowField {
     /// The columns and rows of the tiles that a route of this cost may pass through.
     pub(crate) fn tiles_below(&self, cost: f32) -> impl Iterator<Item = Cell> {
         self.wave
-            .tiles_below(self.options.to_units(cost))
+            .tiles_below(self.scale.to_units(cost))
             .into_iter()
             .map(|tile| self.tiling.place(tile))
     }

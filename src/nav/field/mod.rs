@@ -37,6 +37,7 @@ use any_wave::AnyWave;
 use arrows::Signposts;
 pub(crate) use confined::Confinement;
 pub(crate) use lone_tile::LoneTile;
+pub(crate) use options::Scale;
 pub use options::{Directions, FieldError, FieldGoal, FieldOptions};
 use plain_sight::PlainSight;
 pub(crate) use plane::SIDE as TILE_SIDE;
@@ -67,6 +68,7 @@ const FEWEST_TILES_FOR_THE_POOL: usize = 100;
 pub struct FlowField {
     options: FieldOptions,
     cell_size: f32,
+    scale: Scale,
     tiling: Tiling,
     /// From the goals outwards.
     wave: Arc<AnyWave>,
@@ -110,14 +112,15 @@ impl FlowField {
         confinement: Option<&Confinement>,
     ) -> Self {
         let tiling = confinement.map_or(Tiling::of(map), |confinement| confinement.tiling(map));
-        let starts = goals.iter().map(|goal| (goal.cells, options.to_units(goal.starting_cost)));
+        let scale = Scale::of(map, options.metric);
+        let starts = goals.iter().map(|goal| (goal.cells, scale.to_units(goal.starting_cost)));
         let exits = confinement
             .into_iter()
             .flat_map(|confinement| &confinement.exits)
-            .map(|&(cell, cost)| (cell.into(), cost));
+            .map(|&(cell, cost)| (cell.into(), cost * i64::from(map.grade())));
         let wave = AnyWave::new(Plan {
             metric: options.metric,
-            limit: options.cost_limit.map_or(i64::MAX, |limit| options.to_units(limit)),
+            limit: options.cost_limit.map_or(i64::MAX, |limit| scale.to_units(limit)),
             tiling,
             sources: Sources::goals(tiling, starts.chain(exits)),
             only: confinement.map(|confinement| {
@@ -130,6 +133,7 @@ impl FlowField {
         Self {
             options: *options,
             cell_size: map.cell_size(),
+            scale,
             tiling,
             wave: Arc::new(wave),
             escape: None,
@@ -199,7 +203,7 @@ impl FlowField {
 
     /// The cost from `cell` to the goal, or `None` if the field has no route from there.
     pub fn cost(&self, cell: Cell) -> Option<f32> {
-        Some(self.options.to_cells(self.costs()?.cost(cell)?))
+        Some(self.scale.to_cells(self.costs()?.cost(cell)?))
     }
 
     /// Every cell's cost, row by row from the top; infinite where there is no route.
@@ -208,7 +212,7 @@ impl FlowField {
         let width = last.x as usize + 1;
         let mut costs = vec![f32::INFINITY; width * (last.y as usize + 1)];
         self.for_each_reached(|cell, cost| {
-            costs[cell.y as usize * width + cell.x as usize] = self.options.to_cells(cost);
+            costs[cell.y as usize * width + cell.x as usize] = self.scale.to_cells(cost);
         });
         costs
     }
@@ -270,7 +274,7 @@ impl FlowField {
         let (wave, sight) = (self.costs()?, self.plain_sight.as_ref());
         Some(self.signposts[tile].get_or_init(|| {
             dispatch!(self.options.simd.0, simd => {
-                Signposts::erect(simd, wave, &self.options, sight, tile)
+                Signposts::erect(simd, wave, (&self.options, self.scale), sight, tile)
             })
         }))
     }
@@ -294,6 +298,11 @@ impl FlowField {
         if let Some(wave) = self.costs() {
             wave.for_each_reached_in(area, visit);
         }
+    }
+
+    /// Whether its costs are as finely graded as those of `map`.
+    pub(crate) fn suits(&self, map: &Map) -> bool {
+        self.scale == Scale::of(map, self.options.metric)
     }
 
     fn check_map(&self, map: &Map) -> Result<(), FieldError> {

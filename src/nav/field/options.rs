@@ -100,13 +100,22 @@ impl FieldOptions {
         let mut costs = goals.iter().map(|goal| goal.starting_cost).chain(self.cost_limit);
         costs.find(|cost| !(0.0..=1e12).contains(cost)).map_or(Ok(()), |c| Err(FieldError::Cost(c)))
     }
+}
 
-    /// A cost in cells as the wave's whole number.
-    pub(crate) fn to_units(self, cost: f32) -> i64 {
-        (f64::from(cost) * f64::from(self.metric.unit())).round() as i64
+/// The wave's whole number for one cell of plain ground.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Scale(f64);
+
+impl Scale {
+    pub fn of(map: &Map, metric: Metric) -> Self {
+        Self(f64::from(metric.unit()) * f64::from(map.grade()))
     }
 
-    pub(super) fn to_cells(self, cost: i64) -> f32 {
-        (cost as f64 / f64::from(self.metric.unit())) as f32
+    pub fn to_units(self, cost: f32) -> i64 {
+        (f64::from(cost) * self.0).round() as i64
+    }
+
+    pub fn to_cells(self, cost: i64) -> f32 {
+        (cost as f64 / self.0) as f32
     }
 }

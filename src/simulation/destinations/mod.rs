@@ -165,12 +165,16 @@ impl Destinations {
 
     /// The cells of `area` have been given `cost`. Units follow the old fields while those are repaired.
     pub fn note_edit(&mut self, map: &Map, area: CellRect, cost: u8) {
-        self.traffic.iter_mut().for_each(|traffic| traffic.fill(area, cost));
+        let is_traffic_lost =
+            self.traffic.take_if(|traffic| !traffic.fill(map, area, cost)).is_some();
+        self.rerouting.take_if(|_| is_traffic_lost);
         self.rerouting
             .iter_mut()
             .for_each(|field| field.note_edit(map, area).expect("the map keeps its size"));
         for index in 0..self.places.len() {
-            if self.places[index].as_mut().is_some_and(|place| place.note_edit(map, area)) {
+            if self.places[index].as_mut().is_some_and(|place| {
+                (is_traffic_lost && place.forget_traffic(map)) | place.note_edit(map, area)
+            }) {
                 self.accounts[index].is_being_repaired = true;
                 self.enqueue(index);
             }

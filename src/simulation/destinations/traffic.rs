@@ -2,6 +2,9 @@
 //!
 //! Shortest routes all graze the same corners, where a crowd would file past one by one. Fields
 //! built on this map lead round the jams instead, and so over the whole width of a street.
+//!
+//! The costs are smooth and finely graded. A crowd would chase every chance dip in them, and the
+//! swerving would cost it more than the jams do.
 
 use crate::crowd::fixed::{self, QUANTA_PER_CELL};
 use crate::crowd::{Body, Crowd};
@@ -15,24 +18,28 @@ const BLOCK: i32 = 16;
 const JAMMED_COVER: f32 = 0.6;
 /// Crossing such a jam costs this many more cells of plain ground per cell. It follows the
 /// measured fall of walking speed with density.
-const JAM_SURCHARGE: f32 = 7.0;
-/// Surcharges are rounded up from this far below, so that light traffic changes no route.
-const ROUNDING: f32 = 0.3;
-/// The weight of each new sample. A slow average keeps routes from flipping between two ways.
-const SAMPLE_WEIGHT: f32 = 0.2;
+const JAM_SURCHARGE: f32 = 6.0;
+/// Costs are this many times the ground's, if they leave room for that.
+const FINEST_GRADE: u32 = 16;
+/// The weight of each new sample. Older news would send a crowd swinging from side to side.
+const SAMPLE_WEIGHT: f32 = 0.5;
 /// A resting body counts for this share of a stuck one, because it makes way.
 const RESTING_DELAY: f32 = 0.6;
 /// A block is dropped once no patch in it has this much delay.
-const FORGOTTEN: f32 = 0.01;
+const FORGOTTEN: f32 = 0.005;
 
 const PATCHES: usize = (BLOCK * BLOCK) as usize;
+/// A value for each patch of a block, and for one more on every side.
+type Bordered = [[f32; BLOCK as usize + 2]; BLOCK as usize + 2];
 
 #[derive(Clone, Debug)]
 struct Block {
     /// Its place among the blocks.
     place: Cell,
-    /// For each patch: 1 in a standing jam, and 0 where all walk freely.
+    /// For each patch: 1 in a standing jam on open ground, and 0 where all walk freely.
     delay: [f32; PATCHES],
+    /// The share of the ground round each patch that is open. Else walls would seem to thin a jam.
+    openness: [f32; PATCHES],
     /// What the map shows for each patch.
     surcharge: [u8; PATCHES],
 }
@@ -43,6 +50,7 @@ pub(super) struct Traffic {
     /// A patch is 2 to this power cells wide.
     patch_bits: i32,
     columns: i32,
+    rows: i32,
     /// For each place, one more than its block's index, or 0.
     directory: Vec<u32>,
     blocks: Vec<Block>,
@@ -52,26 +60,33 @@ pub(super) struct Traffic {
 
 impl Traffic {
     /// `radius` is that of a typical body, in cells.
-    pub fn new(map: &Map, radius: f32) -> Self {
+    pub fn new(ground: &Map, radius: f32) -> Self {
         let patch_bits =
             ((PATCH_RADII * std::f32::consts::SQRT_2 * radius) as u32).max(1).ilog2() as i32;
-        let blocks = |cells: u32| cells.div_ceil((BLOCK << patch_bits) as u32);
-        let directory = vec![0; (blocks(map.width()) * blocks(map.height())) as usize];
-        let columns = blocks(map.width()) as i32;
-        Self { map: map.clone(), patch_bits, columns, directory, blocks: Vec::new(), version: 0 }
+        let [columns, rows] = [ground.width(), ground.height()]
+            .map(|cells| cells.div_ceil((BLOCK << patch_bits) as u32) as i32);
+        let costliest =
+            u32::from(ground.costliest()) + JAM_SURCHARGE as u32 * u32::from(ground.cheapest());
+        let map = ground.graded((255 / costliest).clamp(1, FINEST_GRADE) as u8);
+        let directory = vec![0; (columns * rows) as usize];
+        Self { map, patch_bits, columns, rows, directory, blocks: Vec::new(), version: 0 }
     }
 
-    /// Follows an edit of the ground.
-    pub fn fill(&mut self, area: CellRect, cost: u8) {
+    /// Follows an edit of the `ground`, and says whether its cost was low enough for that.
+    pub fn fill(&mut self, ground: &Map, area: CellRect, cost: u8) -> bool {
+        let Some(cost) = cost.checked_mul(self.map.grade()) else { return false };
         self.map.fill(area, cost);
-        let side = BLOCK << self.patch_bits;
-        for block in &mut self.blocks {
-            let first = Cell::new(block.place.x * side, block.place.y * side);
-            if area.intersection(CellRect::new(first, first.offset(side - 1, side - 1))).is_some() {
+        for index in 0..self.blocks.len() {
+            let place = self.blocks[index].place;
+            let [first, last] = [-1, BLOCK]
+                .map(|n| self.cells_of(Cell::new(place.x * BLOCK + n, place.y * BLOCK + n)));
+            if area.intersection(first.union(last)).is_some() {
+                self.blocks[index].openness = self.openness(ground, place);
                 // No patch is wanted at this surcharge, so the next sample paints them all again.
-                block.surcharge.fill(u8::MAX);
+                self.blocks[index].surcharge.fill(u8::MAX);
             }
         }
+        true
     }
 
     /// Mixes the crowd's last tick into the delays, and updates the costs over `ground`.
@@ -83,49 +98,70 @@ impl Traffic {
         let per_radius_squared =
             SAMPLE_WEIGHT * std::f32::consts::PI / (JAMMED_COVER * patch_width * patch_width);
         crowd.for_each_delayed(RESTING_DELAY, |body, delay| {
-            self.add(body, delay * body.radius * body.radius * per_radius_squared);
+            self.add(ground, body, delay * body.radius * body.radius * per_radius_squared);
         });
         for index in (0..self.blocks.len()).rev() {
-            self.repaint(ground, index);
-            if self.blocks[index].delay.iter().fold(true, |all, &delay| all & (delay < FORGOTTEN)) {
+            let Block { delay, surcharge, .. } = &self.blocks[index];
+            if delay.iter().fold(true, |all, &delay| all & (delay < FORGOTTEN))
+                && *surcharge == [0; _]
+            {
                 self.drop_block(index);
+            } else {
+                self.repaint(ground, index);
             }
         }
     }
 
     #[inline]
-    fn add(&mut self, body: Body, delay: f32) {
+    fn add(&mut self, ground: &Map, body: Body, delay: f32) {
         let cell = fixed::cell_of(body.position);
         let patch = Cell::new(cell.x >> self.patch_bits, cell.y >> self.patch_bits);
-        let place = Cell::new(patch.x / BLOCK, patch.y / BLOCK);
-        let entry = &mut self.directory[(place.y * self.columns + place.x) as usize];
-        if *entry == 0 {
-            self.blocks.push(Block { place, delay: [0.0; _], surcharge: [0; _] });
-            *entry = self.blocks.len() as u32;
+        let (place, within) = locate(patch);
+        let entry = (place.y * self.columns + place.x) as usize;
+        if self.directory[entry] == 0 {
+            let openness = self.openness(ground, place);
+            self.blocks.push(Block { place, delay: [0.0; _], openness, surcharge: [0; _] });
+            self.directory[entry] = self.blocks.len() as u32;
         }
-        let within = patch.y % BLOCK * BLOCK + patch.x % BLOCK;
-        self.blocks[*entry as usize - 1].delay[within as usize] += delay;
+        self.blocks[self.directory[entry] as usize - 1].delay[within] += delay;
+    }
+
+    fn cells_of(&self, patch: Cell) -> CellRect {
+        let first = Cell::new(patch.x << self.patch_bits, patch.y << self.patch_bits);
+        CellRect::new(first, first.offset((1 << self.patch_bits) - 1, (1 << self.patch_bits) - 1))
+    }
+
+    fn openness(&self, ground: &Map, place: Cell) -> [f32; PATCHES] {
+        blur_round(place, |patch| {
+            let open = self.cells_of(patch).cells().filter(|&cell| ground.is_open(cell)).count();
+            open as f32 / (1 << (2 * self.patch_bits)) as f32
+        })
+    }
+
+    #[inline]
+    fn delay_at(&self, patch: Cell) -> Option<f32> {
+        let (place, within) = locate(patch);
+        let is_on_map = (0..self.columns).contains(&place.x) && (0..self.rows).contains(&place.y);
+        let entry = self.directory[is_on_map.then(|| place.y * self.columns + place.x)? as usize];
+        Some(self.blocks[entry.checked_sub(1)? as usize].delay[within])
     }
 
     fn repaint(&mut self, ground: &Map, index: usize) {
-        let Block { place, delay, surcharge } = &mut self.blocks[index];
-
-        let wanted = delay.map(|delay| (delay.min(1.0) * JAM_SURCHARGE + ROUNDING) as i32 as u8);
-        if wanted == *surcharge {
-            return;
-        }
-        self.version += 1;
-        let (cheapest, width) = (ground.cheapest(), 1 << self.patch_bits);
-        for (within, (&wanted, shown)) in (0..).zip(wanted.iter().zip(surcharge)) {
-            if std::mem::replace(shown, wanted) != wanted {
-                let (x, y) = (place.x * BLOCK + within % BLOCK, place.y * BLOCK + within / BLOCK);
-                let first = Cell::new(x * width, y * width);
-                for cell in CellRect::new(first, first.offset(width - 1, width - 1)).cells() {
-                    self.map.reweigh(
-                        cell,
-                        ground.cost(cell).saturating_add(cheapest.saturating_mul(wanted)),
-                    );
-                }
+        let (place, grade) = (self.blocks[index].place, self.map.grade());
+        let delay = blur_round(place, |patch| self.delay_at(patch).unwrap_or(0.0));
+        let plain = f32::from(ground.cheapest()) * f32::from(grade);
+        let openness = &self.blocks[index].openness;
+        
+        let wanted: [u8; PATCHES] = std::array::from_fn(|within| {
+            let surcharge = (delay[within] / openness[within].max(0.1)).min(1.0) * JAM_SURCHARGE;
+            (surcharge * plain).min(254.0) as u8
+        });
+        let shown = std::mem::replace(&mut self.blocks[index].surcharge, wanted);
+        self.version += u64::from(wanted != shown);
+        for within in (0..PATCHES).filter(|&within| wanted[within] != shown[within]) {
+            let (x, y) = (within as i32 % BLOCK, within as i32 / BLOCK);
+            for cell in self.cells_of(Cell::new(place.x * BLOCK + x, place.y * BLOCK + y)).cells() {
+                self.map.reweigh(cell, (ground.cost(cell) * grade).saturating_add(wanted[within]));
             }
         }
     }
@@ -137,4 +173,26 @@ impl Traffic {
             self.directory[entry(moved)] = index as u32 + 1;
         }
     }
+}
+
+/// The place of a patch's block, and its index in that.
+#[inline]
+fn locate(patch: Cell) -> (Cell, usize) {
+    let place = Cell::new(patch.x.div_euclid(BLOCK), patch.y.div_euclid(BLOCK));
+    (place, (patch.y.rem_euclid(BLOCK) * BLOCK + patch.x.rem_euclid(BLOCK)) as usize)
+}
+
+/// For each patch of a block, the mean of `value` over that patch and the eight round it.
+#[inline]
+fn blur_round(place: Cell, value: impl Fn(Cell) -> f32) -> [f32; PATCHES] {
+    let first = Cell::new(place.x * BLOCK - 1, place.y * BLOCK - 1);
+    let values: Bordered =
+        std::array::from_fn(|y| std::array::from_fn(|x| value(first.offset(x as i32, y as i32))));
+    
+    std::array::from_fn(|within| {
+        let (x, y) = (within % BLOCK as usize, within / BLOCK as usize);
+        let row =
+            |y: usize| values[y][x] + values[y][x + 1] + values[y][x + 2];
+        (row(y) + row(y + 1) + row(y + 2)) / 9.0
+    })
 }

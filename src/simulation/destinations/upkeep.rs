@@ -13,7 +13,7 @@ const VISITS_PER_TICK: usize = 1024;
 /// Routing round jams gets one visit a tick for this many walking units, and a few for any crowd.
 /// That keeps it to about a tenth of the tick.
 const UNITS_PER_VISIT: usize = 2000;
-const FEWEST_VISITS: usize = 2;
+const FEWEST_VISITS: usize = 6;
 /// Seconds between samples of the traffic.
 const SAMPLE_EVERY: f32 = 0.5;
 
