@@ -34,6 +34,7 @@ mod nav;
 mod scene;
 mod simd;
 mod simulation;
+mod storage;
 
 pub use formats::{LoadError, Query, TrajectoryWriter};
 pub use glam::Vec2;
@@ -47,7 +48,8 @@ pub use nav::{Metric, Navigation, OnArrival, UnknownMetric};
 pub use scene::{CountingLine, Ending, MeasuringArea, Reading, Scene, Study};
 pub use simd::SimdLevel;
 pub use simulation::{
-    Event, FieldMode, Goal, Settings, Simulation, SimulationError, Unit, UnitDef, UnitId, UnitState,
+    Columns, Event, FieldMode, Goal, Hit, Preview, Settings, Simulation, SimulationError, Unit,
+    UnitDef, UnitId, UnitState,
 };
 
 /// Runs the examples in the README and the manual as tests.
@@ -56,4 +58,3 @@ pub use simulation::{
 #[doc = include_str!("../docs/fields.md")]
 #[doc = include_str!("../docs/routes.md")]
 struct Manual;
-

@@ -65,7 +65,7 @@ fn a_lone_unit_of_any_size_and_speed_walks_its_route_on_any_map() {
         let def = UnitDef {
             radius: [0.2, 0.45, 1.2][seed as usize % 3],
             speed: [3.0, 3.0, 12.0, 60.0][seed as usize % 4],
-            user_data: 0,
+            ..UnitDef::default()
         };
         let (from, to) = (random_cell(&map, &mut rng), random_cell(&map, &mut rng));
         let options = PathOptions { radius: def.radius, ..PathOptions::default() };
@@ -227,7 +227,9 @@ fn under_random_edits_every_unit_ends_at_its_goal_or_stranded_with_no_way_there(
                 break;
             };
             let goal = Goal::leave_at(map.centre_of(random_cell(&map, &mut rng)));
-            simulation.send(&[unit], if n % 2 == 0 { goal } else { goal.by_path() }).unwrap();
+            simulation
+                .send(&[unit], if n % 2 == 0 { goal.clone() } else { goal.clone().by_path() })
+                .unwrap();
             goals.push((unit, map.cell_at(goal.areas[0].min)));
         }
         for _ in 0..10 {

@@ -62,6 +62,16 @@ impl Gait {
         );
         manner::pack(gap, 1.0 / (FULL_EFFORT * starting_ticks), habits.priority)
     }
+
+    /// The habits that give a body this manner.
+    pub fn habits(self, body: Body, manner: i32) -> Habits {
+        let (gap, response, priority) = manner::unpack(manner);
+        Habits {
+            starting_time: Some(self.tick / (FULL_EFFORT * response)),
+            time_gap: gap / (body.speed / body.radius / self.tick).min(FASTEST_FOR_GAP),
+            priority,
+        }
+    }
 }
 
 /// The columns that do not change while a unit walks.

@@ -113,6 +113,7 @@ impl Guide<'_> {
             let idle = ints(simd, out.progress.idle, offset);
             let is_walking = idle.simd_ge(0);
             let needs_care = cell_cost.simd_le(FINAL_APPROACH)
+                | heading.length_squared().simd_eq(0.0)
                 | cell_cost.simd_eq(f32::INFINITY)
                 | build.speed.simd_gt(LONGEST_BLIND_STEP * QUANTA_PER_CELL);
             for lane in set_bits((is_walking & needs_care).to_bitmask()).map(|lane| lane as usize) {

@@ -1,6 +1,6 @@
 //! How a unit walks, packed into one word so that it takes one column.
 
-use fearless_simd::{f32x8, i32x8, mask32x8, prelude::*};
+use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8, prelude::*};
 
 /// Each rate is a float that keeps five bits of its exponent and eight of its fraction.
 const RATE_BITS: u32 = 13;
@@ -13,6 +13,8 @@ const PRIORITY: u32 = 2 * RATE_BITS;
 pub(crate) const HIGHEST_PRIORITY: u8 = 15;
 /// The unit rests, and does not make way.
 pub(super) const HOLDING: i32 = 1 << 30;
+/// The caller drives it, or has pushed it.
+pub(super) const CONTROLLED: i32 = i32::MIN;
 
 /// `gap` is in radii, and `response` a share of a change in velocity.
 pub(super) fn pack(gap: f32, response: f32, priority: u8) -> i32 {
@@ -21,6 +23,14 @@ pub(super) fn pack(gap: f32, response: f32, priority: u8) -> i32 {
         (above_least + (1 << (DROPPED_BITS - 1))) >> DROPPED_BITS
     };
     (rate(gap) << GAP | rate(response) << RESPONSE | u32::from(priority) << PRIORITY) as i32
+}
+
+/// The inverse of [`pack`].
+pub(super) fn unpack(manner: i32) -> (f32, f32, u8) {
+    dispatch!(Level::fallback(), simd => {
+        let manners = Manners(i32x8::splat(simd, manner));
+        (manners.gap()[0], manners.response()[0], manners.priority()[0] as u8)
+    })
 }
 
 /// The manners of eight units.

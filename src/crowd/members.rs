@@ -11,7 +11,7 @@ use super::manner::HOLDING;
 use super::progress::UNKNOWN_COST;
 use super::units::{ROUSED, Units};
 use super::{Body, BoundMember, Crowd, Habits, RouteNews, fixed};
-use crate::map::CellRect;
+
 use crate::simd::{LANES, set_bits};
 
 impl Crowd {
@@ -23,14 +23,35 @@ impl Crowd {
         let first = self.units.extend(
             bodies.map(|(slot, body, habits)| (slot, body, self.gait.manner(body, habits))),
         );
-        self.count_sights_from(first);
+        self.count_sights(first..FIRST + self.units.count);
         first..FIRST + self.units.count
     }
 
-    pub(super) fn count_sights_from(&mut self, first: usize) {
-        dispatch!(self.simd, simd => for packet in (first..FIRST + self.units.count).step_by(LANES) {
+    pub(super) fn count_sights(&mut self, units: Range<usize>) {
+        dispatch!(self.simd, simd => for packet in units.step_by(LANES) {
             self.sights.include(self.gait, self.units.builds().load(simd, packet));
         });
+    }
+
+    pub(super) fn note_new_build(&mut self, index: usize) {
+        self.count_sights(index..index + 1);
+        self.departures += LANES;
+        self.misplaced.insert(index);
+    }
+
+    /// The columns of x, y, their velocities, the radii and the slots.
+    pub fn columns(&self) -> ([&[i32]; 3], [&[f32]; 3]) {
+        let (Units { position, velocity, radius, slot, .. }, units) =
+            (&self.units, self.units.indices());
+        (
+            [&position.x, &position.y, slot].map(|column| &column[units.clone()]),
+            [&velocity.x, &velocity.y, radius].map(|column| &column[units.clone()]),
+        )
+    }
+
+    /// Those of the units, and of the holes that removed ones have left.
+    pub fn indices(&self) -> Range<usize> {
+        self.units.indices()
     }
 
     /// Every unit's index and slot.
@@ -53,18 +74,6 @@ impl Crowd {
         })
     }
 
-    /// The indices of the units whose centres are in `area`.
-    pub fn members_in(&self, area: CellRect) -> Vec<usize> {
-        let mut found = Vec::new();
-        dispatch!(self.simd, simd => for packet in (FIRST..FIRST + self.units.count).step_by(LANES) {
-            let position = self.units.position.points(simd, packet);
-            let (x, y) = (position.x >> fixed::CELL_BITS as u32, position.y >> fixed::CELL_BITS as u32);
-            let is_inside = x.simd_ge(area.min.x) & x.simd_le(area.max.x) & y.simd_ge(area.min.y) & y.simd_le(area.max.y);
-            found.extend(set_bits(is_inside.to_bitmask()).map(|lane| packet + lane as usize));
-        });
-        found
-    }
-
     pub fn slot(&self, index: usize) -> u32 {
         self.units.slot[index] as u32
     }
@@ -74,8 +83,26 @@ impl Crowd {
         Body {
             position: units.position.get(index),
             radius: units.radius[index],
-            speed: units.speed[index],
+            speed: self.own_speed(index),
         }
+    }
+
+    #[inline]
+    pub fn disc(&self, index: usize) -> (IVec2, f32) {
+        (self.units.position.get(index), self.units.radius[index])
+    }
+
+    pub fn habits(&self, index: usize) -> Habits {
+        self.gait.habits(self.body(index), self.units.manner[index])
+    }
+
+    /// Its cost to its goal in the last tick, in cells, if that is known.
+    pub fn cost(&self, index: usize) -> Option<f32> {
+        Some(self.units.cost[index]).filter(|cost| cost.is_finite())
+    }
+
+    pub fn set_velocity(&mut self, index: usize, velocity: Vec2) {
+        (self.units.velocity.x[index], self.units.velocity.y[index]) = velocity.into();
     }
 
     pub fn velocity(&self, index: usize) -> Vec2 {
@@ -93,7 +120,7 @@ impl Crowd {
         self.units.best_cost[index] = f32::INFINITY;
         self.units.manner[index] &= !HOLDING;
         self.forget_progress(index);
-        self.rouse(index);
+        self.stop_driving(index);
     }
 
     /// The unit's costs to its goal no longer compare with earlier ones.
@@ -106,6 +133,13 @@ impl Crowd {
         self.units.destination[index] = -1;
         self.units.manner[index] =
             self.units.manner[index] & !HOLDING | if holds_ground { HOLDING } else { 0 };
+        self.stop_driving(index);
+    }
+
+    fn stop_driving(&mut self, index: usize) {
+        if self.control(index).is_some() {
+            self.change_control(index, |control| control.drive = None);
+        }
         self.rouse(index);
     }
 
@@ -122,7 +156,7 @@ impl Crowd {
     }
 
     /// Makes sure that the next tick does not skip the unit.
-    fn rouse(&mut self, index: usize) {
+    pub(super) fn rouse(&mut self, index: usize) {
         if !self.is_walking(index) {
             self.units.idle[index] = ROUSED;
         }
@@ -142,7 +176,8 @@ impl Crowd {
         let Units { position: at, velocity, .. } = &mut self.units;
         (at.x[index], at.y[index]) = position.into();
         (velocity.x[index], velocity.y[index]) = (0.0, 0.0);
-        self.is_shuffled = true;
+        self.misplaced.insert(index);
+        self.forget_progress(index);
         self.rouse(index);
     }
 
@@ -152,6 +187,7 @@ impl Crowd {
     }
 
     pub fn remove(&mut self, index: usize) {
+        self.controls.remove(&self.slot(index));
         self.units.vacate(index);
         (self.departures, self.has_stirred) = (self.departures + 1, true);
     }

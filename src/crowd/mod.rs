@@ -9,10 +9,12 @@ mod claim;
 mod column;
 mod contact_list;
 mod contacts;
+mod control;
 pub(crate) mod fixed;
 mod gait;
 mod heading;
 mod jams;
+mod lookup;
 mod manner;
 mod members;
 mod neighbours;
@@ -28,6 +30,7 @@ mod walker;
 mod walls;
 mod way_back;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use fearless_simd::{Level, dispatch, prelude::*};
@@ -44,6 +47,7 @@ use claim::{Claims, NO_CLAIM};
 use column::{CHUNK, FEWEST_UNITS_TO_SHARE, FIRST, PACKETS, Permutation, Xy, for_each_chunk, ints};
 use contact_list::ContactList;
 use contacts::Bodies;
+use control::Control;
 pub(crate) use gait::Habits;
 use gait::{Builds, Gait};
 use heading::{Guide, Headings};
@@ -68,8 +72,10 @@ pub(crate) struct Crowd {
     units: Units,
     /// How many units, from the first, are in the order of their keys.
     sorted: usize,
-    /// Some unit has been put far from where it was sorted.
-    is_shuffled: bool,
+    /// The indices of those who were put far from where they were sorted, or now see farther.
+    misplaced: BTreeSet<usize>,
+    /// By slot.
+    controls: BTreeMap<u32, Control>,
     bins: Bins,
     sights: Sights,
     /// The units that were removed since the sights were counted.
@@ -99,7 +105,8 @@ impl Crowd {
             world,
             units: Units::new(),
             sorted: 0,
-            is_shuffled: false,
+            misplaced: BTreeSet::new(),
+            controls: BTreeMap::new(),
             bins: Bins::new(world, horizon.sight),
             sights: Sights::default(),
             departures: 0,
@@ -126,7 +133,9 @@ impl Crowd {
 /// The phases of a tick.
 impl Crowd {
     pub fn sort_into_bins(&mut self) {
-        let has_newcomers = std::mem::take(&mut self.is_shuffled) || self.sorted < self.units.count;
+        self.end_pushes();
+        let has_newcomers =
+            !std::mem::take(&mut self.misplaced).is_empty() || self.sorted < self.units.count;
         let is_due = self.has_stirred && self.beat.is_multiple_of(self.horizon.ticks_a_sort_lasts);
         if has_newcomers || is_due {
             self.has_stirred = false;
@@ -139,7 +148,7 @@ impl Crowd {
     fn sort(&mut self) {
         if self.departures > self.units.count / 8 {
             (self.sights, self.departures) = (Sights::default(), 0);
-            self.count_sights_from(FIRST);
+            self.count_sights(self.units.indices());
         }
         self.horizon = self.sights.horizon(self.gait);
         let bins = Bins::new(self.world, self.horizon.sight);
@@ -168,9 +177,16 @@ impl Crowd {
         floats.into_iter().for_each(|column| column.permute(permutation, &mut scratch.heading.x));
         (units.count, self.sorted) = (order.len(), order.len());
 
-        scratch.resize(units.count);
-        self.contacts.resize_with(units.count.div_ceil(CHUNK), ContactList::default);
-        self.tallies.resize_with(units.count.div_ceil(CHUNK), Tally::default);
+        self.renew_scratch();
+    }
+
+    /// Makes room for what the phases hand on. All packets wake, so that the next tick fills it in.
+    pub fn renew_scratch(&mut self) {
+        self.scratch.resize(self.sorted);
+        self.contacts.resize_with(self.sorted.div_ceil(CHUNK), ContactList::default);
+        self.tallies.resize_with(self.sorted.div_ceil(CHUNK), Tally::default);
+        self.sleep.is_awake.clear();
+        self.sleep.is_awake.resize(self.sorted.div_ceil(LANES), true);
     }
 
     fn find_neighbourhoods(&mut self) {
@@ -188,8 +204,7 @@ impl Crowd {
 
     fn find_who_stirs(&mut self) {
         let (units, Sleep { stirs, is_awake, has_claims }) = (&self.units, &mut self.sleep);
-        is_awake.clear();
-        is_awake.resize(units.count.div_ceil(LANES), true);
+
         stirs.resize(is_awake.len(), true);
         has_claims.resize(is_awake.len(), true);
         for_each_chunk(
@@ -312,6 +327,7 @@ impl Crowd {
     }
 
     pub fn steer(&mut self, map: &Map) {
+        self.obey_the_caller();
         let Self { units, scratch, contacts, sleep, .. } = self;
         let chunks = (
             units.sidestep.chunks(),

@@ -28,6 +28,8 @@ struct Class {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sights {
     classes: [Class; CLASSES],
+    radius: f32,
+    speed: f32,
 }
 
 /// What the bins are made for.
@@ -43,6 +45,8 @@ pub(super) struct Horizon {
 impl Sights {
     #[inline(always)]
     pub fn include<S: Simd>(&mut self, gait: Gait, build: Build<S>) {
+        (self.radius, self.speed) =
+            (self.radius.max(build.radius.reduce_max()), self.speed.max(build.speed.reduce_max()));
         let sights: f32x8<S> = build.sight(gait).max(SHORTEST_SIGHT);
         for lane in set_bits(build.radius.simd_gt(0.0).to_bitmask()).map(|lane| lane as usize) {
             let class = (sights[lane].to_bits() - SHORTEST_SIGHT.to_bits()) >> CLASS_SHIFT;
@@ -54,6 +58,11 @@ impl Sights {
                 speed: class.speed.max(build.speed[lane]),
             };
         }
+    }
+
+    /// The largest radius and speed.
+    pub fn extremes(&self) -> (f32, f32) {
+        (self.radius, self.speed)
     }
 
     /// Draws the line between the many and the giants where it makes the least work.

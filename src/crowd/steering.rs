@@ -10,6 +10,7 @@ use super::column::{CHUNK, Xy, floats, ints, packet_of};
 use super::contact_list::ContactList;
 use super::gait::{Build, Builds, FULL_EFFORT, Gait, STANDING_GAP};
 use super::neighbours::Neighbourhoods;
+use super::rank::FIRST_RANK;
 use super::sleep;
 use super::units::notice;
 use crate::map::BitGrid;
@@ -95,10 +96,11 @@ impl Surroundings<'_> {
 
         for offset in packets {
             let (intent, excess) = (step.load(simd, offset), excess.load(simd, offset));
-            let Build { radius, manner, .. } = self.builds.load(simd, first + offset);
+            let radius = floats(simd, self.builds.radius, first + offset);
+            let is_free = ints(simd, self.rank, first + offset).simd_ne(FIRST_RANK);
             let hardest = intent.length() + radius * FASTEST_RECOIL;
             let planned = intent - (excess * f32x8::splat(simd, BRAKING)).clamp_length(hardest);
-            step.store(offset, planned.or(!manner.is_holding(), Vec2x8::zero(simd)));
+            step.store(offset, planned.or(is_free, Vec2x8::zero(simd)));
         }
     }
 
@@ -125,7 +127,10 @@ impl Surroundings<'_> {
         let eased =
             velocity + ((wish - velocity) * manner.response().min(1.0)).clamp_length(most_change);
         // A unit on its last step, or at rest, has no inertia: it would overshoot.
-        eased.or(heading.length_squared().simd_gt(0.8), heading * speed)
+        eased.or(
+            heading.length_squared().simd_gt(0.8) & (notices & notice::PUSHED).simd_eq(0),
+            heading * speed,
+        )
     }
 
     /// Sums the velocities at which `intent` closes on the neighbours too fast. Also moves those

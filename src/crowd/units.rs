@@ -47,6 +47,8 @@ pub(super) mod notice {
     pub const BEHIND_FELLOW: i32 = 1 << 13;
     /// Its packet has new claims and waits.
     pub const CONFERRED: i32 = 1 << 14;
+    /// The caller has pushed it, which takes effect at once.
+    pub const PUSHED: i32 = 1 << 15;
     /// The high bits say how many more rows should hear that a crowd comes the other way.
     pub const WORD_SHIFT: u32 = 16;
 }
@@ -160,6 +162,10 @@ impl Units {
         )
     }
 
+    pub fn indices(&self) -> std::ops::Range<usize> {
+        FIRST..FIRST + self.count
+    }
+
     /// The index of each packet's first unit.
     pub fn packets(&self) -> impl Iterator<Item = usize> + use<> {
         (FIRST..FIRST + self.count).step_by(LANES)
@@ -192,7 +198,7 @@ impl Units {
         (self.position.x[index], self.position.y[index]) = (FAR_AWAY, FAR_AWAY);
         (self.radius[index], self.speed[index]) = (0.0, 0.0);
         (self.slot[index], self.idle[index]) = (-1, RESTING);
-        self.claim[index] = NO_CLAIM;
+        (self.claim[index], self.manner[index], self.destination[index]) = (NO_CLAIM, 0, -1);
     }
 
     pub fn velocity_of(&self, index: usize) -> Vec2 {

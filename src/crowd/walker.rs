@@ -6,7 +6,7 @@ use super::units::notice;
 use super::way_back;
 use crate::map::{Cell, Map, sight};
 use crate::nav::field::FlowField;
-use crate::nav::{Destination, Itinerary, Traveller};
+use crate::nav::{Area, Destination, Itinerary, Traveller};
 
 /// Within this cost of its goal a unit walks straight at it, since a field only knows cells.
 pub(super) const FINAL_APPROACH: f32 = 2.0;
@@ -32,10 +32,15 @@ pub(super) struct Walker<'a> {
 impl Walker<'_> {
     /// For a unit that is near its goal, off its field, or fast.
     pub fn on_field(&self, field: &FlowField, cell_cost: f32, usual: Bearing) -> Bearing {
-        if cell_cost == f32::INFINITY {
-            return self.back_to_field(field).unwrap_or(usual);
+        let (is_off, flees) = (cell_cost == f32::INFINITY, self.destination.flees());
+        let way_back = (is_off && self.radius > 0.5).then(|| self.back_to_field(field)).flatten();
+        if flees && way_back.is_none() && usual.heading == Vec2::ZERO {
+            // It is out of the threat's range, or can get no farther from it.
+            return Bearing { notices: notice::AT_GOAL, ..usual };
+        } else if is_off {
+            return way_back.unwrap_or(usual);
         }
-        let approach = (cell_cost <= FINAL_APPROACH).then(|| self.final_approach(cell_cost == 0.0));
+        let approach = (cell_cost <= FINAL_APPROACH && !flees).then(|| self.final_approach());
         match approach.flatten() {
             Some(bearing) => bearing,
             None if self.step > LONGEST_BLIND_STEP => {
@@ -63,7 +68,7 @@ impl Walker<'_> {
             let (cost, gathering) =
                 (if in_goal_cell { 0.0 } else { bearing.cost }, destination.gathering_cost);
             if cost <= FINAL_APPROACH {
-                bearing = self.final_approach(in_goal_cell).unwrap_or(bearing);
+                bearing = self.final_approach().unwrap_or(bearing);
             }
             bearing.notices |= flag(cost <= gathering, notice::GATHERING)
                 | flag(
@@ -82,9 +87,10 @@ impl Walker<'_> {
         sight::is_clear(self.map.walkable(), self.position, point, radius)
     }
 
-    fn final_approach(&self, in_goal_cell: bool) -> Option<Bearing> {
-        let (goal, tolerance) =
-            (self.destination.nearest_area(self.position).rect, self.destination.tolerance);
+    fn final_approach(&self) -> Option<Bearing> {
+        let Destination { tolerance, standoff, .. } = *self.destination;
+        let Area { rect: goal, cells } = self.destination.nearest_area(self.position);
+        let in_goal_cell = cells.contains(Cell::containing(self.position));
         let aim = self.destination.aim_from(goal, self.position);
         let distance = self.position.distance(aim);
 
@@ -95,7 +101,7 @@ impl Walker<'_> {
         }
 
         let mut notices = if in_goal_cell { notice::IN_GOAL_CELL } else { 0 };
-        if distance <= tolerance * self.radius {
+        if distance <= tolerance * self.radius + standoff {
             notices |= notice::AT_GOAL;
         }
         // Costs count from a goal's edge. Inside, they are squeezed below those of the cells round it.

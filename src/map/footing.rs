@@ -23,14 +23,14 @@ impl Footing {
         Self { needs, cells, columns: OnceLock::new(), regions: OnceLock::new() }
     }
 
-    /// Says of each cell of `area` whether the body now fits there. Returns whether the regions are
-    /// known to be joined as they were.
-    pub(super) fn redraw(&mut self, area: CellRect, fits: impl Iterator<Item = bool>) -> bool {
+    /// Says of each cell of `area` whether the body now fits there. The regions are forgotten,
+    /// unless they are sure to be joined as they were.
+    pub(super) fn redraw(&mut self, area: CellRect, fits: impl Iterator<Item = bool>) {
         let changes: Vec<(Cell, bool)> =
             area.cells().zip(fits).filter(|&(cell, fits)| self.cells.get(cell) != fits).collect();
         let Some(changed) = changes.iter().map(|&(cell, _)| cell.into()).reduce(CellRect::union)
         else {
-            return true;
+            return;
         };
         let window =
             changed.grown(WAY_ROUND).intersection(self.cells.bounds()).expect("it is on the map");
@@ -48,9 +48,15 @@ impl Footing {
                 .into_iter()
                 .for_each(|columns| columns.set(Cell::new(cell.y, cell.x), fits));
         }
-        known.is_some_and(|(mut regions, before)| {
-            regions.follow_edit(&self.cells, window, &before) && self.regions.set(regions).is_ok()
-        })
+        if let Some((mut regions, before)) = known
+            && regions.follow_edit(&self.cells, window, &before)
+        {
+            self.regions = regions.into();
+        }
+    }
+
+    pub fn knows_regions(&self) -> bool {
+        self.regions.get().is_some()
     }
 
     /// The same cells with x and y swapped, so that columns can be read as rows are.

@@ -1,22 +1,17 @@
 //! The latest edits of a map, by which whatever was worked out from it can catch up.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::CellRect;
 
 /// Whoever has missed more edits than this starts again.
 const MOST_EDITS: usize = 4096;
 
-/// Names one state of a map. Only clones of that state share it.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Revision(Arc<()>);
-
-impl PartialEq for Revision {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
+/// Names one state of a map: a hash of its first costs, and of its edits since.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Revision(u64);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Edit {
@@ -24,11 +19,9 @@ pub(crate) struct Edit {
     /// Some cell became open or cheaper, so routes may have become shorter.
     pub eases: bool,
     pub moves_walls: bool,
-    /// It is known to have joined and parted no regions, for any body.
-    pub keeps_regions: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Journal {
     current: Revision,
     /// Each with the revision that it was made to.
@@ -36,15 +29,22 @@ pub(crate) struct Journal {
 }
 
 impl Journal {
-    pub fn revision(&self) -> &Revision {
-        &self.current
+    pub(super) fn starting_with(width: u32, costs: &[u8]) -> Self {
+        Self { current: Revision(xxh3_64_with_seed(costs, width.into())), edits: VecDeque::new() }
     }
 
-    pub(super) fn record(&mut self, edit: Edit) {
+    pub fn revision(&self) -> Revision {
+        self.current
+    }
+
+    pub(super) fn record(&mut self, edit: Edit, cost: u8) {
         if self.edits.len() == MOST_EDITS {
             self.edits.pop_front();
         }
-        self.edits.push_back((std::mem::take(&mut self.current), edit));
+        self.edits.push_back((self.current, edit));
+        let CellRect { min, max } = edit.area;
+        let words = [min.x, min.y, max.x, max.y, cost.into()].map(i32::to_le_bytes);
+        self.current = Revision(xxh3_64_with_seed(words.as_flattened(), self.current.0));
     }
 
     /// The edits after `revision`, or `None` if that is too old or belongs to another map.

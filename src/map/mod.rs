@@ -57,7 +57,8 @@ pub enum MapError {
 pub struct Map {
     width: usize,
     cell_size: f32,
-    costs: Vec<u8>,
+    /// Clones share them until one is edited.
+    costs: Arc<Vec<u8>>,
     /// The cost that counts as one cell of plain ground.
     grade: u8,
     /// How many cells have each cost.
@@ -65,7 +66,7 @@ pub struct Map {
     /// The footing of any body that is no wider than a cell.
     open: Arc<Footing>,
     /// Measured when the first wider body asks.
-    clearance: OnceLock<Vec<Clearance>>,
+    clearance: OnceLock<Arc<Vec<Clearance>>>,
     wide_footings: Mutex<Vec<Arc<Footing>>>,
     journal: Journal,
 }
@@ -99,12 +100,36 @@ impl Map {
             cell_size: 1.0,
             grade: 1,
             census: take_census(&costs),
-            costs,
+            journal: Journal::starting_with(width, &costs),
+            costs: Arc::new(costs),
             open: Arc::new(Footing::new(1, open)),
             clearance: OnceLock::new(),
             wide_footings: Mutex::default(),
-            journal: Journal::default(),
         })
+    }
+
+    /// A map whose costs come from a function, such as a look into a game's own tiles.
+    ///
+    /// ```
+    /// use throng::{Cell, Map};
+    ///
+    /// let tiles = [b"..T.", b"..T~"];
+    /// let map = Map::from_fn(4, 2, |cell| match tiles[cell.y as usize][cell.x as usize] {
+    ///     b'T' => Map::WALL,
+    ///     b'~' => 5,
+    ///     _ => Map::OPEN,
+    /// })?.with_cell_size(32.0)?;
+    /// assert_eq!(map.cost(Cell::new(3, 1)), 5);
+    /// # Ok::<(), throng::MapError>(())
+    /// ```
+    pub fn from_fn(
+        width: u32,
+        height: u32,
+        cost_of: impl FnMut(Cell) -> u8,
+    ) -> Result<Self, MapError> {
+        Self::check_size(width.into(), height.into())?;
+        let cells = CellRect::new(Cell::default(), Cell::new(width as i32 - 1, height as i32 - 1));
+        Self::from_costs(width, height, cells.cells().map(cost_of).collect())
     }
 
     /// The number of cells, if the size is legal.
@@ -188,16 +213,23 @@ impl Map {
             && sight::is_clear(self.walkable(), from_cells, to_cells, radius / self.cell_size)
     }
 
+    /// Where a line from one world position to another first meets a wall, or leaves the map.
+    pub fn cast_ray(&self, from: Vec2, to: Vec2) -> Option<Vec2> {
+        let [start, end] = [from, to].map(|end| end.as_dvec2() / f64::from(self.cell_size));
+        let share = sight::first_wall(self.walkable(), start, end)?;
+        Some(from.as_dvec2().lerp(to.as_dvec2(), share).as_vec2())
+    }
+
     /// Gives `cost` to a cell or a block of cells. The part that is off the map is ignored.
     pub fn fill(&mut self, area: impl Into<CellRect>, cost: u8) {
         let Some(area) = area.into().intersection(self.bounds()) else {
             return;
         };
-        let (mut edit, mut differs) =
-            (Edit { area, eases: false, moves_walls: false, keeps_regions: true }, false);
+        let (mut edit, mut differs) = (Edit { area, eases: false, moves_walls: false }, false);
+        let costs = Arc::make_mut(&mut self.costs);
         for cell in area.cells() {
-            let index = self.index(cell);
-            let old = std::mem::replace(&mut self.costs[index], cost);
+            let index = cell.y as usize * self.width + cell.x as usize;
+            let old = std::mem::replace(&mut costs[index], cost);
             self.census[usize::from(cost)] += 1;
             self.census[usize::from(old)] -= 1;
             differs |= old != cost;
@@ -207,11 +239,11 @@ impl Map {
         }
         if edit.moves_walls {
             let fits = std::iter::repeat(cost != Self::WALL);
-            edit.keeps_regions = Arc::make_mut(&mut self.open).redraw(area, fits)
-                & self.remeasure_clearance_near(area);
+            Arc::make_mut(&mut self.open).redraw(area, fits);
+            self.remeasure_clearance_near(area);
         }
         if differs {
-            self.journal.record(edit);
+            self.journal.record(edit, cost);
         }
     }
 
@@ -224,7 +256,7 @@ impl Map {
             .step_by(grade.into())
             .zip(&*self.census)
             .for_each(|(new, &old)| *new = old);
-        Self { costs, grade, census, ..self.clone() }
+        Self { costs: Arc::new(costs), grade, census, ..self.clone() }
     }
 
     pub(crate) fn grade(&self) -> u8 {
@@ -237,26 +269,26 @@ impl Map {
         let old = self.cost(cell);
         if old != Self::WALL {
             let index = self.index(cell);
-            self.costs[index] = cost;
+            Arc::make_mut(&mut self.costs)[index] = cost;
             self.census[usize::from(cost)] += 1;
             self.census[usize::from(old)] -= 1;
         }
     }
 
-    /// Returns whether the regions of all wide bodies are known to be joined as they were.
-    fn remeasure_clearance_near(&mut self, edit: CellRect) -> bool {
+    fn remeasure_clearance_near(&mut self, edit: CellRect) {
         let area = edit.grown(clearance::RANGE).intersection(self.bounds());
         let (Some(clearance), Some(area)) = (self.clearance.get_mut(), area) else {
-            return true;
+            return;
         };
-        let measured = clearance::measure(&self.open.cells, area);
+        let (clearance, measured) =
+            (Arc::make_mut(clearance), clearance::measure(&self.open.cells, area));
         for (cell, &value) in area.cells().zip(&measured) {
             clearance[cell.y as usize * self.width + cell.x as usize] = value;
         }
-        self.wide_footings().iter_mut().map(Arc::make_mut).fold(true, |all, footing| {
+        for footing in self.wide_footings().iter_mut().map(Arc::make_mut) {
             let needs = footing.needs;
-            all & footing.redraw(area, measured.iter().map(|&value| value >= needs))
-        })
+            footing.redraw(area, measured.iter().map(|&value| value >= needs));
+        }
     }
 
     pub(crate) fn journal(&self) -> &Journal {
@@ -298,7 +330,7 @@ impl Map {
         // Measured outside `get_or_init`: a rayon worker that waits may take up another such call.
         if self.clearance.get().is_none() {
             let measured = clearance::measure(self.walkable(), self.bounds());
-            self.clearance.get_or_init(|| measured);
+            self.clearance.get_or_init(|| Arc::new(measured));
         }
         let clearance = self.clearance.get().expect("measured above");
         let mut footings = self.wide_footings();

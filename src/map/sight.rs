@@ -64,3 +64,19 @@ fn extent_in_row(from: DVec2, to: DVec2, radius: f64, top: f64) -> (f64, f64) {
     }
     extent
 }
+
+/// The share of a line at which it first enters a clear cell. `None` too if it is not finite.
+pub(crate) fn first_wall(open: &BitGrid, from: DVec2, to: DVec2) -> Option<f64> {
+    let along = Some(to - from).filter(|along| along.is_finite())?;
+    let (mut cell, step, mut share) = (from.floor().as_ivec2(), along.signum().as_ivec2(), 0.0);
+    while open.get(Cell::new(cell.x, cell.y)) {
+        let leaves_at = |axis: usize| {
+            let edge = f64::from(cell[axis] + step[axis].max(0));
+            if along[axis] == 0.0 { f64::INFINITY } else { (edge - from[axis]) / along[axis] }
+        };
+        let axis = usize::from(leaves_at(1) < leaves_at(0));
+        share = Some(leaves_at(axis)).filter(|&share| share <= 1.0)?;
+        cell[axis] += step[axis];
+    }
+    Some(share)
+}

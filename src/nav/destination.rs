@@ -1,26 +1,25 @@
 //! A place that units of one size are sent to, with the field that leads there if they use one.
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashSet};
+use std::sync::Arc;
 
 use glam::Vec2;
 
 use super::field::{FieldGoal, FieldOptions, FlowField};
-use super::metric::AROUND;
+use super::gathering::{self, Gathering};
 use super::sector::{Sectors, Segments};
-use crate::map::{Cell, CellRect, Map, Rect};
+use crate::map::{CellRect, Footing, Map, Rect};
 use crate::simd::SimdLevel;
-
-/// The share of the ground that bodies cover once they have gathered round a goal.
-const GATHERED_PACKING: f64 = 0.62;
 
 /// A unit that stops must come this near to its goal, as a share of its radius.
 const STOPS_WITHIN: f32 = 0.25;
 /// A unit that leaves must come this near: enough to reach a goal in the very corner of a room.
 const LEAVES_WITHIN: f32 = 1.5;
 
+/// One that follows another has caught up with it within this many times the sum of their radii.
+const CAUGHT_UP_WITHIN: f32 = 1.3;
+
 /// What a unit does when it reaches its goal.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum OnArrival {
     /// It comes to rest there. Those that follow gather round it.
@@ -33,7 +32,7 @@ pub enum OnArrival {
 }
 
 /// How units find their way to a goal.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Navigation {
     /// All who have the same goal share one flow field, which also leads round jams.
@@ -51,6 +50,20 @@ pub(crate) struct Area {
     pub cells: CellRect,
 }
 
+/// What a destination is for. Lengths are in cells.
+#[derive(Clone, Debug)]
+pub(crate) struct Target {
+    pub areas: Vec<Rect>,
+    pub on_arrival: OnArrival,
+    pub navigation: Navigation,
+    /// An area that only stands in for the goal is already as far from it as is allowed.
+    pub stands_in: bool,
+    /// The radius of the unit that is the goal, if one is.
+    pub leader_radius: Option<f32>,
+    /// The units make away from the areas, until they are this far.
+    pub flight: Option<f32>,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Destination {
     /// The cheapest to reach wins.
@@ -58,6 +71,8 @@ pub(crate) struct Destination {
     pub on_arrival: OnArrival,
     /// How near a unit must come, as a share of its radius.
     pub tolerance: f32,
+    /// And this much more, in cells.
+    pub standoff: f32,
     /// The radius that the field is for, in cells.
     pub radius: f32,
 
@@ -80,42 +95,72 @@ pub(crate) struct Destination {
 }
 
 impl Destination {
-    /// `goals` are measured in cells, and `radius` in world units. A goal that only stands in for
-    /// another is already as far from it as is allowed.
+    /// `radius` is in world units.
     pub fn new(
         map: &Map,
-        goals: &[Rect],
-        (on_arrival, navigation): (OnArrival, Navigation),
-        stands_in: bool,
+        target: &Target,
         radius: f32,
         simd: SimdLevel,
         sectors: Option<&Sectors>,
     ) -> Self {
-        let is_exact = stands_in || on_arrival == OnArrival::Stop;
-        let options = FieldOptions { radius, simd, ..FieldOptions::default() };
-        let areas: Vec<Area> =
-            goals.iter().map(|&rect| Area { rect, cells: map.cells_under(rect) }).collect();
-        let has_field = navigation == Navigation::Field;
-        Self {
-            on_arrival,
-            tolerance: if is_exact { STOPS_WITHIN } else { LEAVES_WITHIN },
+        let (flee, cost_limit) = (target.flight.is_some(), target.flight);
+        let mut destination = Self {
+            areas: Vec::new(),
+            on_arrival: target.on_arrival,
+            tolerance: 0.0,
+            standoff: 0.0,
             radius: radius / map.cell_size(),
-            field: (has_field && sectors.is_none()).then(|| {
-                Box::new(FlowField::start_within(map, &field_goals(&areas), &options, None))
-            }),
-            segments: sectors
-                .filter(|_| has_field)
-                .map(|sectors| Box::new(Segments::new(sectors, field_goals(&areas)))),
-            areas,
+            field: None,
+            segments: None,
             next_field: None,
-            options,
+            options: FieldOptions { radius, simd, flee, cost_limit, ..FieldOptions::default() },
             is_rerouted: false,
             is_ready: false,
             gathering_cost: -1.0,
             gathering_reach: 0.0,
-
             measured_area: 0.0,
+        };
+        destination.aim_at(map, target);
+        match sectors.filter(|_| !flee) {
+            _ if target.navigation == Navigation::Path => {}
+            Some(sectors) => {
+                destination.segments =
+                    Some(Box::new(Segments::new(sectors, field_goals(&destination.areas))))
+            }
+            None => destination.field = Some(Box::new(destination.start_field(map))),
         }
+        destination
+    }
+
+    /// Its field leads to the old areas until it is built again.
+    pub fn aim_at(&mut self, map: &Map, target: &Target) {
+        self.areas.clear();
+        self.areas
+            .extend(target.areas.iter().map(|&rect| Area { rect, cells: map.cells_under(rect) }));
+        self.on_arrival = target.on_arrival;
+        let is_exact = target.stands_in || target.on_arrival == OnArrival::Stop;
+        (self.tolerance, self.standoff) = match target.leader_radius {
+            Some(radius) => (CAUGHT_UP_WITHIN, CAUGHT_UP_WITHIN * radius),
+            None => (if is_exact { STOPS_WITHIN } else { LEAVES_WITHIN }, 0.0),
+        };
+    }
+
+    /// Has a segmented field that is not whole plan for the present areas, and says whether it is one.
+    pub fn move_segments(&mut self) -> bool {
+        let segments = self.segments.as_mut().filter(|segments| !segments.is_whole());
+        segments.map(|segments| segments.move_goals(field_goals(&self.areas))).is_some()
+    }
+
+    pub fn footing(&self, map: &Map) -> Arc<Footing> {
+        map.footing(self.options.radius)
+    }
+
+    pub fn radius_in_world(&self) -> f32 {
+        self.options.radius
+    }
+
+    pub fn flees(&self) -> bool {
+        self.options.flee
     }
 
     /// Starts another field to the same goal.
@@ -134,7 +179,11 @@ impl Destination {
         budget: &mut usize,
     ) -> Option<bool> {
         let finish = |field: &mut FlowField, budget: &mut usize| {
-            *budget = field.run(if field.suits(map) { map } else { traffic }, *budget, i64::MAX);
+            *budget = field.run(
+                if field.suits(traffic) && !field.flees() { traffic } else { map },
+                *budget,
+                i64::MAX,
+            );
             field.is_complete().then_some(())
         };
         self.field.as_mut().map_or(Some(()), |field| finish(field, budget))?;
@@ -199,19 +248,17 @@ impl Destination {
     /// complete. Since all may come to the same one of several areas, each leaves room for all.
     pub fn update_gathering(&mut self, map: &Map, body_area: f64) {
         let has_drifted = (body_area - self.measured_area).abs() > 0.02 * self.measured_area;
-        if self.on_arrival == OnArrival::Stop && has_drifted {
+        if self.on_arrival == OnArrival::Stop && has_drifted && !self.flees() {
             (self.measured_area, self.gathering_cost, self.gathering_reach) = (body_area, 0.0, 0.0);
-            for &Area { rect, cells } in &self.areas {
-                let room = body_area / GATHERED_PACKING;
-                let cost = self.level_enclosing(map, cells, room, |cell, walked| {
-                    self.field.as_ref().map_or(Some(walked), |field| field.cost(cell))
-                });
-                let reach = self.level_enclosing(map, cells, room, |cell, _| {
-                    Some(cell.centre().distance(rect.centre()))
-                });
+            let taken = body_area + f64::from(std::f32::consts::PI * self.standoff * self.standoff);
+            for &area in &self.areas {
+                let Gathering { cost, reach } =
+                    gathering::measure(map, self.field.as_deref(), &self.options, area, taken);
                 self.gathering_cost = self.gathering_cost.max(cost);
                 self.gathering_reach = self.gathering_reach.max(reach);
             }
+        } else if self.on_arrival != OnArrival::Stop {
+            self.gathering_cost = -1.0;
         }
     }
 
@@ -229,43 +276,6 @@ impl Destination {
             .iter()
             .min_by(|a, b| distance(a).total_cmp(&distance(b)))
             .expect("a goal has an area")
-    }
-
-    /// The lowest `level` that encloses `area` cells round a `goal`. It is given a cell, and the
-    /// level of the one before plus the step between them.
-    fn level_enclosing(
-        &self,
-        map: &Map,
-        goal: CellRect,
-        area: f64,
-        level: impl Fn(Cell, f32) -> Option<f32>,
-    ) -> f32 {
-        let (wanted, footing) = (area.ceil() as usize, map.footing(self.options.radius));
-        let fits = |cell: Cell| footing.cells.get(cell);
-        // The bits of positive floats sort as the floats do.
-        let entry = |cell: Cell, walked: f32| Some(Reverse((level(cell, walked)?.to_bits(), cell)));
-        let in_goal = goal.cells().filter(|&cell| fits(cell)).take(wanted);
-        let mut frontier: BinaryHeap<_> = in_goal.filter_map(|cell| entry(cell, 0.0)).collect();
-        let (mut inside, mut highest) = (HashSet::new(), 0.0_f32);
-        while let Some(Reverse((bits, cell))) = frontier.pop() {
-            highest = highest.max(f32::from_bits(bits));
-            if !inside.insert(cell) {
-                continue;
-            } else if inside.len() >= wanted {
-                break;
-            }
-            for (dx, dy) in AROUND {
-                let (next, step) = (cell.offset(dx, dy), Vec2::new(dx as f32, dy as f32).length());
-                if fits(next)
-                    && fits(cell.offset(dx, 0))
-                    && fits(cell.offset(0, dy))
-                    && !inside.contains(&next)
-                {
-                    frontier.extend(entry(next, f32::from_bits(bits) + step));
-                }
-            }
-        }
-        highest
     }
 
     /// The point that a unit at `position` makes for once it is near.

@@ -76,6 +76,15 @@ impl Itinerary {
         self.corners[self.next..].iter().map(|&(corner, _)| corner)
     }
 
+    /// From a position to the goal, once it has a route.
+    pub fn length_left(&self, position: Vec2) -> Option<f32> {
+        self.corners.get(self.next).map(|&(corner, beyond)| position.distance(corner) + beyond)
+    }
+
+    pub fn waypoints_left(&self) -> &[Vec2] {
+        &self.waypoints[self.waypoints_passed..]
+    }
+
     /// Takes the route for the present leg. The legs after it count as straight lines.
     pub fn follow(&mut self, route: &[Cell], goal: Vec2, cost: f32) {
         self.cost = cost;

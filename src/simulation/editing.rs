@@ -16,7 +16,7 @@ impl Simulation {
     pub fn fill(&mut self, area: impl Into<CellRect>, cost: u8) -> Result<(), SimulationError> {
         let Some(area) = area.into().intersection(self.map.bounds()) else { return Ok(()) };
         let old_costs: Vec<u8> = area.cells().map(|cell| self.map.cost(cell)).collect();
-        let before = self.map.journal().revision().clone();
+        let before = self.map.journal().revision();
         self.map.fill(area, cost);
         let Some(edit) = self.map.journal().since(&before).and_then(Iterator::last) else {
             return Ok(());
@@ -36,7 +36,9 @@ impl Simulation {
     /// The index of each unit that a wall in `area` has left with no footing, and the nearest free ground.
     fn ways_out_of(&self, area: CellRect) -> Result<Vec<(usize, IVec2)>, SimulationError> {
         let mut moves = Vec::new();
-        for index in self.crowd.members_in(area.grown(Map::MAX_RADIUS_IN_CELLS as i32 + 2)) {
+        let [min, max] = [area.min.offset(-3, -3), area.max.offset(3, 3)]
+            .map(|cell| fixed::from_cells(cell.centre()));
+        for index in self.crowd.members_near(min, max) {
             let body = self.crowd.body(index);
             let (position, radius) =
                 (fixed::to_cells(body.position), body.radius / QUANTA_PER_CELL);
@@ -50,8 +52,8 @@ impl Simulation {
 
     fn note_edit(&mut self, edit: Edit, cost: u8) {
         let Self { map, crowd, roster, .. } = self;
-        self.have_walls_moved |= edit.moves_walls
-            && (!edit.keeps_regions || self.destinations.may_move_a_goal(edit.area));
+        self.have_walls_moved |=
+            edit.moves_walls && self.destinations.may_move_a_goal(map, edit.area);
         self.destinations.note_edit(map, edit.area, cost);
         self.routing.note_edit(edit, |slot| {
             let index =

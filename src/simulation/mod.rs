@@ -1,29 +1,36 @@
 //! The facade: a map, the units on it, and their orders.
 
+mod approach;
 mod destinations;
+mod dispatch;
 mod editing;
+mod handling;
 mod orders;
+mod preview;
+mod pursuit;
+mod queries;
 mod roster;
 mod routing;
 mod spawning;
+mod tick;
 mod types;
 
 use glam::Vec2;
 
-use crate::crowd::fixed::{self, QUANTA_PER_CELL};
+use crate::crowd::fixed;
 use crate::crowd::{BLOCKED_AFTER, Crowd};
 use crate::map::Map;
-use crate::nav::OnArrival;
 use crate::nav::field::FlowField;
+use crate::nav::sector::Sectors;
 use destinations::Destinations;
+pub use preview::Preview;
+pub use queries::{Columns, Hit};
 use roster::Roster;
-use routing::{Client, Maps, Routing};
+use routing::Routing;
 pub use types::{
     Event, FieldMode, Goal, Settings, SimulationError, Unit, UnitDef, UnitId, UnitState,
 };
 
-/// Fields can grow by a few megabytes in a tick.
-const TICKS_BETWEEN_TRIMS: u64 = 16;
 /// When no unit has gained any ground for this many seconds, none is going to.
 const HOPELESS_AFTER: f32 = 90.0;
 
@@ -44,6 +51,8 @@ pub struct Simulation {
     ticks: u64,
     /// The tick at which the caller last did something that may free a blocked unit.
     last_change: u64,
+    /// The seconds by which the last tick is ahead of the time that has passed.
+    lead: f32,
     events: Vec<Event>,
     /// What the calls since the last step have caused.
     coming_events: Vec<Event>,
@@ -68,100 +77,11 @@ impl Simulation {
             have_walls_moved: false,
             ticks: 0,
             last_change: 0,
+            lead: 0.0,
             events: Vec::new(),
             coming_events: Vec::new(),
             arrivals: Vec::new(),
         })
-    }
-
-    /// Advances by one tick.
-    pub fn step(&mut self) {
-        // From inside the pool, each phase's hand-over costs far less than from outside.
-        if self.crowd.is_worth_sharing() {
-            rayon::scope(|_| self.tick());
-        } else {
-            self.tick();
-        }
-    }
-
-    fn tick(&mut self) {
-        self.reconsider_orders();
-        self.destinations.advance(&self.map, &self.crowd);
-        self.plan_routes(routing::WORK_PER_TICK);
-        self.crowd.sort_into_bins();
-        self.crowd.find_headings(&self.map, self.destinations.all(), self.routing.itineraries());
-        self.crowd.undo_jams(self.ticks);
-        self.crowd.steer(&self.map);
-        self.crowd.resolve_contacts(&self.map);
-        self.crowd.advance(&mut self.arrivals);
-        if self.settings.avoids_congestion {
-            self.destinations.watch_traffic(&self.map, &self.crowd, self.ticks, self.settings.tick);
-        }
-        self.crowd.route_news().for_each(|(slot, news)| self.routing.hear(slot, news));
-        self.settle_arrivals();
-        self.ticks += 1;
-        if self.ticks.is_multiple_of(TICKS_BETWEEN_TRIMS) {
-            self.destinations.trim_memory(&self.crowd);
-        }
-    }
-
-    fn plan_routes(&mut self, budget: u64) {
-        let Self { map, crowd, roster, destinations, routing, .. } = self;
-        if !routing.is_busy() {
-            return;
-        }
-        let find = |crowd: &Crowd, slot: u32| {
-            let index =
-                roster.index_of(roster.id(slot), crowd).expect("an itinerary goes with its unit");
-            (index, destinations.get(crowd.destination(index).expect("it has been sent somewhere")))
-        };
-        routing.search(
-            Maps { ground: map, traffic: destinations.traffic().unwrap_or(map) },
-            budget,
-            |slot| {
-                let (index, destination) = find(crowd, slot);
-                let body = crowd.body(index);
-                let radius = body.radius / QUANTA_PER_CELL * map.cell_size();
-                Client {
-                    cell: fixed::cell_of(body.position),
-                    radius,
-                    destination,
-                    sectors: destinations.atlas.get(map.size_class(radius)),
-                }
-            },
-        );
-        routing.deliver(|slot, itinerary, route| {
-            let (index, destination) = find(crowd, slot);
-            let end = route.corners[route.corners.len() - 1].centre();
-            itinerary.follow(
-                &route.corners,
-                destination.nearest_area(end).rect.centre(),
-                route.cost,
-            );
-            crowd.forget_progress(index);
-        });
-    }
-
-    fn settle_arrivals(&mut self) {
-        self.roster.forget_indices();
-        self.events.clear();
-        self.events.append(&mut self.coming_events);
-        for index in self.crowd.newly_blocked() {
-            self.events.push(Event::Blocked(self.unit_at(index)));
-            // A wide body may have been squeezed through a gap, into a part with no way to its goal.
-            self.have_walls_moved |= self.crowd.body(index).radius > QUANTA_PER_CELL / 2.0;
-        }
-        while let Some(index) = self.arrivals.pop() {
-            self.routing.assign(self.crowd.slot(index), None);
-            let destination = self.stop_walking(index).expect("it walked there");
-            if self.destinations.is_cut_off(destination) {
-                continue;
-            }
-            self.events.push(Event::Arrived(self.unit_at(index)));
-            if self.destinations.get(destination).on_arrival == OnArrival::Leave {
-                self.remove_at(index);
-            }
-        }
     }
 
     /// What happened in the last step, and in the calls before it.
@@ -212,11 +132,6 @@ impl Simulation {
             && self.crowd.waits().all(|seconds| seconds >= HOPELESS_AFTER)
     }
 
-    /// The units whose bodies overlap a circle.
-    pub fn units_in_circle(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = Unit> {
-        self.units().filter(move |unit| unit.position.distance(centre) <= radius + unit.radius)
-    }
-
     /// A unit, or `None` if it is gone.
     pub fn unit(&self, id: UnitId) -> Option<Unit> {
         Some(self.unit_at(self.index_of(id).ok()?))
@@ -231,6 +146,11 @@ impl Simulation {
     pub fn field_of(&self, id: UnitId) -> Option<&FlowField> {
         let destination = self.destinations.get(self.crowd.destination(self.index_of(id).ok()?)?);
         destination.ready_field()
+    }
+
+    /// The sectors over which a unit's way is found, if [fields are segmented](crate::FieldMode).
+    pub fn sectors_of(&self, id: UnitId) -> Option<&Sectors> {
+        self.destinations.atlas.get(self.map.size_class(self.unit(id)?.radius))
     }
 
     /// The corners still ahead of a unit that has a route of its own, up to its next waypoint or its goal.
@@ -265,13 +185,14 @@ impl Simulation {
     fn unit_at(&self, index: usize) -> Unit {
         let (body, slot) = (self.crowd.body(index), self.crowd.slot(index));
 
-        let quantum = self.map.cell_size() / QUANTA_PER_CELL;
-        let quantum_a_tick = quantum / self.settings.tick;
+        let (quantum, quantum_a_tick) = (self.quantum(), self.quantum() / self.settings.tick);
+        let position = fixed::to_cells(body.position) * self.map.cell_size();
+        let velocity = self.crowd.velocity(index) * quantum_a_tick;
         Unit {
             id: self.roster.id(slot),
-            position: fixed::to_cells(body.position) * self.map.cell_size(),
-            velocity: self.crowd.velocity(index) * quantum_a_tick,
-
+            position,
+            drawn_position: position - velocity * self.lead,
+            velocity,
             radius: body.radius * quantum,
             speed: body.speed * quantum_a_tick,
             state: self.state_at(index),
@@ -283,6 +204,9 @@ impl Simulation {
     fn state_at(&self, index: usize) -> UnitState {
         match self.crowd.destination(index) {
             None if self.crowd.is_holding(index) => UnitState::Holding,
+            None if self.crowd.control(index).is_some_and(|control| control.drive.is_some()) => {
+                UnitState::Driven
+            }
             None => UnitState::Idle,
             Some(_) if self.crowd.is_blocked(index) => UnitState::Blocked,
             Some(_) if self.crowd.is_walking(index) => UnitState::Walking,

@@ -1,9 +1,10 @@
 //! What is known of each unit by its id. A tick touches this only when something happens to one.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use super::types::UnitId;
 use crate::crowd::Crowd;
+use crate::storage::Scratchpad;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Roster {
@@ -12,7 +13,9 @@ pub(super) struct Roster {
     user_data: Vec<u64>,
     free_slots: Vec<u32>,
     /// Each slot's index in the crowd. Every sort changes them, so they are found only on demand.
-    indices: OnceLock<Vec<u32>>,
+    indices: Scratchpad<OnceLock<Vec<u32>>>,
+    /// The memory of the last ones.
+    spare: Scratchpad<Mutex<Vec<u32>>>,
 }
 
 impl Roster {
@@ -45,6 +48,10 @@ impl Roster {
         UnitId { slot, generation: self.generations[slot as usize] }
     }
 
+    pub fn all_user_data(&self) -> &[u64] {
+        &self.user_data
+    }
+
     pub fn user_data(&self, slot: u32) -> u64 {
         self.user_data[slot as usize]
     }
@@ -53,7 +60,10 @@ impl Roster {
     pub fn index_of(&self, id: UnitId, crowd: &Crowd) -> Option<usize> {
         self.generations.get(id.index()).filter(|&&generation| generation == id.generation)?;
         let indices = self.indices.get_or_init(|| {
-            let mut indices = vec![0; self.generations.len()];
+            let mut indices =
+                self.spare.lock().map(|mut spare| std::mem::take(&mut *spare)).unwrap_or_default();
+            indices.clear();
+            indices.resize(self.generations.len(), 0);
             crowd.members().for_each(|(index, slot)| indices[slot as usize] = index as u32);
             indices
         });
@@ -70,6 +80,8 @@ impl Roster {
     }
 
     pub fn forget_indices(&mut self) {
-        self.indices.take();
+        if let Some(indices) = self.indices.take() {
+            *self.spare = Mutex::new(indices);
+        }
     }
 }

@@ -12,7 +12,7 @@ use crate::map::{Cell, CellRect, Rect, sight};
 const LEAST_RADIUS: f32 = 0.01;
 const SHORTEST_STEP: f32 = 0.0005;
 /// In cells. With the largest radius, this is as far as a unit can look for walls.
-const LONGEST_STEP: f32 = 16.0;
+pub(super) const LONGEST_STEP: f32 = 16.0;
 /// In seconds. With a longer start, a unit could seem blocked before it had gained any ground.
 const STARTING_TIMES: [f32; 2] = [1e-6, 60.0];
 const LONGEST_TIME_GAP: f32 = 5.0;
@@ -57,6 +57,12 @@ impl Simulation {
         Ok(())
     }
 
+    /// Takes many out. If one no longer exists, none is removed.
+    pub fn remove_many(&mut self, units: &[UnitId]) -> Result<(), SimulationError> {
+        self.indices_of(units)?.into_iter().for_each(|index| self.remove_at(index));
+        Ok(())
+    }
+
     pub(super) fn remove_at(&mut self, index: usize) {
         self.release(index);
         self.roster.strike(self.crowd.slot(index));
@@ -81,9 +87,18 @@ impl Simulation {
         Some(destination)
     }
 
+    pub(super) fn check_radius(&self, radius: f32) -> Result<(), SimulationError> {
+        check_range(
+            "radius",
+            radius,
+            LEAST_RADIUS * self.map.cell_size(),
+            self.map.largest_radius(),
+        )
+    }
+
     pub(crate) fn check_unit(&self, def: &UnitDef) -> Result<(), SimulationError> {
-        let (cell, cell_a_tick) = (self.map.cell_size(), self.map.cell_size() / self.settings.tick);
-        check_range("radius", def.radius, LEAST_RADIUS * cell, self.map.largest_radius())?;
+        let cell_a_tick = self.map.cell_size() / self.settings.tick;
+        self.check_radius(def.radius)?;
         check_range("speed", def.speed, SHORTEST_STEP * cell_a_tick, LONGEST_STEP * cell_a_tick)?;
         let [most, least] = STARTING_TIMES.map(|seconds| def.speed / seconds);
         def.acceleration.map_or(Ok(()), |value| check_range("acceleration", value, least, most))?;

@@ -134,7 +134,7 @@ impl Goal {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct UnitId {
     pub(super) slot: u32,
-    pub(super) generation: u32,
+    pub(crate) generation: u32,
 }
 
 impl UnitId {
@@ -153,6 +153,8 @@ pub enum UnitState {
     Idle,
     /// It has no goal, and does not make way.
     Holding,
+    /// It walks at the velocity that it was given.
+    Driven,
     /// It is on its way.
     Walking,
     /// It keeps trying, but for 20 s neither it nor anyone in touch with it has gained ground.
@@ -171,6 +173,9 @@ pub struct Unit {
     pub id: UnitId,
     /// The centre of its body.
     pub position: Vec2,
+    /// Where to draw it so that it moves smoothly: between its last two positions, by the time that
+    /// [`advance`](crate::Simulation::advance) has left over.
+    pub drawn_position: Vec2,
     /// Its move in the last tick, per second.
     pub velocity: Vec2,
 

@@ -19,7 +19,7 @@ fn a_source_keeps_its_rate_and_numbers_follow_the_crowds() {
     let mut seen = HashMap::new();
     let ending = play(&mut study, |study| {
         for unit in study.simulation().units() {
-            let number = study.number_of(unit.id);
+            let number = study.number_of(unit.id).unwrap();
             assert_eq!(seen.entry(number).or_insert((unit.id, study.seconds())).0, unit.id);
             assert_eq!(unit.user_data, u64::from(number >= 30));
         }

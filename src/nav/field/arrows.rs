@@ -3,6 +3,8 @@
 //! An arrow only leans towards a side on which the neighbour is cheaper. Whoever follows it leaves
 //! the cell downhill, so no route ends before the goal, circles, or runs into a wall.
 
+use std::sync::Arc;
+
 use fearless_simd::{f32x8, i32x8, mask32x8, prelude::*};
 
 use super::any_wave::AnyWave;
@@ -51,10 +53,11 @@ impl Signposts {
         (options, scale): (&FieldOptions, Scale),
         sight: Option<&PlainSight>,
         tile: usize,
-    ) -> Box<Self> {
+    ) -> Arc<Self> {
         let cells = wave.tiling().cells(tile);
         let origin = cells.min;
-        let mut posts = Box::new(Self { arrows: [0; _], costs: [f32::INFINITY; _] });
+        let mut shared = Arc::new(Self { arrows: [0; _], costs: [f32::INFINITY; _] });
+        let posts = Arc::make_mut(&mut shared);
         wave.for_each_reached_in(cells, |cell, cost| {
             let index = (cell.y - origin.y) * SIDE + cell.x - origin.x;
             posts.costs[index as usize] = scale.to_cells(cost);
@@ -80,7 +83,7 @@ impl Signposts {
         if matches!(wave.plan.sources, Sources::Goals(_)) {
             posts.stop_at_goals(wave, tile);
         }
-        posts
+        shared
     }
 
     #[inline(always)]

@@ -77,7 +77,7 @@ pub struct FlowField {
     /// If the goal is one cell, to which routes may run straight.
     plain_sight: Option<PlainSight>,
     /// Made for each tile when a direction in it is first asked for.
-    signposts: Vec<OnceLock<Box<Signposts>>>,
+    signposts: Vec<OnceLock<Arc<Signposts>>>,
     /// How many rings [`Self::step_ring`] has given.
     rings: u32,
 }
@@ -269,8 +269,7 @@ impl FlowField {
     }
 
     #[cold]
-    #[expect(clippy::borrowed_box, reason = "it has to match what the cache gives")]
-    fn erect_signposts(&self, tile: usize) -> Option<&Box<Signposts>> {
+    fn erect_signposts(&self, tile: usize) -> Option<&Arc<Signposts>> {
         let (wave, sight) = (self.costs()?, self.plain_sight.as_ref());
         Some(self.signposts[tile].get_or_init(|| {
             dispatch!(self.options.simd.0, simd => {
@@ -292,12 +291,31 @@ impl FlowField {
         self.for_each_reached_in(self.tiling.bounds, visit);
     }
 
+    pub(crate) fn for_each_cost_in(&self, area: CellRect, mut visit: impl FnMut(Cell, f32)) {
+        self.for_each_reached_in(area, |cell, cost| visit(cell, self.scale.to_cells(cost)));
+    }
+
+    /// The points that a walker passes from `start` on, a quarter of a cell apart. All are in cells.
+    pub(crate) fn track(&self, start: Vec2) -> impl Iterator<Item = Vec2> {
+        const STEP: f32 = 0.25;
+        let cost = self.cost(Cell::containing(start)).unwrap_or(0.0);
+        let next = |&point: &Vec2| {
+            Some(point + self.direction_in_cells(point) * STEP).filter(|&next| next != point)
+        };
+        // A field that is under repair may lead in a circle.
+        std::iter::successors(Some(start), next).take((2.0 * (cost + 2.0) / STEP) as usize)
+    }
+
     /// Gives each cost in the metric's whole numbers.
     #[inline]
     pub(crate) fn for_each_reached_in(&self, area: CellRect, visit: impl FnMut(Cell, i64)) {
         if let Some(wave) = self.costs() {
             wave.for_each_reached_in(area, visit);
         }
+    }
+
+    pub(crate) fn flees(&self) -> bool {
+        self.options.flee
     }
 
     /// Whether its costs are as finely graded as those of `map`.

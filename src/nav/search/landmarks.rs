@@ -56,7 +56,7 @@ impl Landmarks {
     /// Catches up with the map's edits. Call it before every use.
     pub fn update(&mut self, map: &Map, options: &PathOptions) {
         let kind = (options.grid_metric(), map.size_class(options.radius));
-        if self.revision == *map.journal().revision() && self.kind == kind {
+        if self.revision == map.journal().revision() && self.kind == kind {
             return;
         }
         let edits = map.journal().since(&self.revision).filter(|_| self.kind == kind);
@@ -72,7 +72,7 @@ impl Landmarks {
                 }
             }
         }
-        self.revision = map.journal().revision().clone();
+        self.revision = map.journal().revision();
     }
 
     /// Counts work that searches have done, or are about to.

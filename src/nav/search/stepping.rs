@@ -61,7 +61,7 @@ impl Search {
             from,
             to,
         );
-        let revision = map.journal().revision().clone();
+        let revision = map.journal().revision();
         Ok(Self {
             engine,
             options: *options,
@@ -75,7 +75,7 @@ impl Search {
     /// Expands the best open cell and returns it, or `None` once the search is over. If the map has
     /// changed, the search starts again.
     pub fn step(&mut self, map: &Map) -> Result<Option<Cell>, PathError> {
-        if self.revision != *map.journal().revision() {
+        if self.revision != map.journal().revision() {
             *self = Self::start(map, self.ends[0], self.ends[1], &self.options)?;
         }
         self.options.check(map, [])?;

@@ -101,7 +101,7 @@ impl Sectors {
         options.check(map, &[Cell::default().into()])?;
         let (tiling, size_class) = (Tiling::of(map), map.size_class(options.radius));
         let options = FieldOptions { cost_limit: None, flee: false, ..*options };
-        let revision = map.journal().revision().clone();
+        let revision = map.journal().revision();
         let mut graph = Self {
             options,
             size_class,
@@ -186,7 +186,7 @@ impl Sectors {
             *self = Self::new(map, &self.options).expect("the radius was checked");
             return Changes { sectors: (0..self.sectors.len()).collect(), opens_shortcut: true };
         };
-        self.revision = map.journal().revision().clone();
+        self.revision = map.journal().revision();
         let reach = (self.options.radius / map.cell_size() + 0.5) as i32 + 1;
         let mut touched: Vec<usize> =
             edits.clone().flat_map(|edit| self.tiling.covering(edit.area.grown(reach))).collect();

@@ -11,7 +11,7 @@ use super::portals::NO_WAY;
 use super::survey::{self, Bearings, UNKNOWN};
 use crate::map::{Cell, Map};
 use crate::nav::Metric;
-use crate::nav::field::{Scale,FieldGoal, LoneTile, cells_of, tile_of};
+use crate::nav::field::{FieldGoal, LoneTile, Scale, cells_of, tile_of};
 use crate::simd::set_bits;
 
 /// This share of the straight distance is added to the estimate. Among ways that are about equally
@@ -93,8 +93,7 @@ impl PortalSearch {
             least_step: graph.metric().unit() as f32 * f32::from(map.cheapest()),
         };
         for &goal in goals {
-            let start =
-                Scale::of(map, graph.metric()).to_units(goal.starting_cost);
+            let start = Scale::of(map, graph.metric()).to_units(goal.starting_cost);
             search.goals.push((goal, start));
             for sector in graph.tiling.covering(goal.cells) {
                 let cells = graph.tiling.cells(sector);

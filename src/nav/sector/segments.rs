@@ -97,6 +97,15 @@ impl Segments {
         self.confinement.as_ref()
     }
 
+    pub fn is_whole(&self) -> bool {
+        self.is_whole
+    }
+
+    pub fn move_goals(&mut self, goals: Vec<FieldGoal>) {
+        self.goals = goals;
+        self.forget_ways();
+    }
+
     pub fn has_work(&self) -> bool {
         !self.is_whole && (self.is_outdated || self.is_resuming || !self.newcomers.is_empty())
     }

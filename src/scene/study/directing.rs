@@ -29,8 +29,9 @@ impl Study {
         let (members, entered) =
             (&mut self.progress.members, &mut self.progress.crowds[crowd].entered);
         for (id, number) in ids.iter().zip(self.script.crowds[crowd].numbers.start + *entered..) {
-            members.resize(members.len().max(id.index() + 1), Member::default());
-            members[id.index()] = Member { number, leg: Leg::Last };
+            members.resize(members.len().max(id.index() + 1), None);
+            members[id.index()] =
+                Some(Member { generation: id.generation, number, leg: Leg::Last });
         }
         *entered += ids.len() as u32;
         self.progress.meters.greet(&self.simulation, &ids);
@@ -55,7 +56,11 @@ impl Study {
                     for &(crowd, order) in orders {
                         self.progress.crowds[crowd].order = order;
                         let units = self.simulation.units();
-                        let members = units.filter(|unit| unit.user_data == crowd as u64);
+                        let members = units.filter(|unit| {
+                            self.number_of(unit.id).is_some_and(|number| {
+                                script.crowds[crowd].numbers.contains(&number)
+                            })
+                        });
                         self.direct(crowd, 0, &members.map(|unit| unit.id).collect::<Vec<_>>());
                     }
                 }
@@ -67,12 +72,16 @@ impl Study {
         let mut onward: BTreeMap<(usize, u32), Vec<UnitId>> = BTreeMap::new();
         for event in self.simulation.events() {
             let Event::Arrived(unit) = event else { continue };
-            let (crowd, member) =
-                (unit.user_data as usize, &mut self.progress.members[unit.id.index()]);
+            let Some(member) = Member::find(&self.progress.members, unit.id) else { continue };
+            let crowd = unit.user_data as usize;
             match member.leg {
-                Leg::Via(leg) => onward.entry((crowd, leg + 1)).or_default().push(unit.id),
-                Leg::Last => {
-                    member.leg = Leg::Done;
+                // It may have been given another order, and have left.
+                Leg::Via(leg) if self.simulation.unit(unit.id).is_some() => {
+                    onward.entry((crowd, leg + 1)).or_default().push(unit.id)
+                }
+                Leg::Via(_) | Leg::Last => {
+                    self.progress.members[unit.id.index()] =
+                        Some(Member { leg: Leg::Done, ..member });
                     self.progress.crowds[crowd].arrived += 1;
                     self.progress.last_arrival = self.simulation.ticks();
                 }
@@ -98,9 +107,10 @@ impl Study {
     }
 
     fn set_out(&mut self, units: &[UnitId], leg: Leg) {
-        for id in units {
-            let member = &mut self.progress.members[id.index()];
-            if std::mem::replace(&mut member.leg, leg) == Leg::Done {
+        for &id in units {
+            let Some(member) = Member::find(&self.progress.members, id) else { continue };
+            self.progress.members[id.index()] = Some(Member { leg, ..member });
+            if member.leg == Leg::Done {
                 let crowd = self.script.crowds.partition_point(|c| c.numbers.end <= member.number);
                 self.progress.crowds[crowd].arrived -= 1;
             }

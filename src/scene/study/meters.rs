@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::{Progress, Study};
+use super::{Member, Progress, Study};
 use crate::scene::script::Script;
 use crate::simulation::{Event, Simulation, Unit, UnitId};
 
@@ -81,11 +81,15 @@ impl Study {
         }
 
         let mut follow = |unit: &Unit| {
-            let Some(last) = meters.positions.get_mut(unit.id.index()) else { return };
+            let (Some(last), Some(member)) =
+                (meters.positions.get_mut(unit.id.index()), Member::find(members, unit.id))
+            else {
+                return;
+            };
             let from = std::mem::replace(last, unit.position.into()).into();
             for ((_, ends), crossings) in lines.iter().zip(&mut meters.lines) {
                 if let Some(is_forward) = crossing(*ends, from, unit.position) {
-                    crossings.count(members[unit.id.index()].number, tick, is_forward);
+                    crossings.count(member.number, tick, is_forward);
                 }
             }
         };

@@ -7,6 +7,7 @@ mod sources;
 mod start;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -53,7 +54,7 @@ struct Progress {
     next_event: usize,
     crowds: Vec<CrowdProgress>,
     /// By [`UnitId::index`].
-    members: Vec<Member>,
+    members: Vec<Option<Member>>,
     /// The tick on which a unit last reached its last goal.
     last_arrival: u64,
     meters: Meters,
@@ -69,10 +70,17 @@ struct CrowdProgress {
     stalled: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Member {
+    generation: u32,
     number: u32,
     leg: Leg,
+}
+
+impl Member {
+    fn find(members: &[Option<Self>], id: UnitId) -> Option<Self> {
+        members.get(id.index())?.filter(|member| member.generation == id.generation)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -98,11 +106,21 @@ pub enum Ending {
 impl Study {
     /// Advances by one tick.
     pub fn step(&mut self) {
+        self.step_by(Simulation::step);
+    }
+
+    /// Like [`Simulation::step_timed`].
+    pub fn step_timed(&mut self) -> [(&'static str, Duration); 7] {
+        self.step_by(Simulation::step_timed)
+    }
+
+    fn step_by<T>(&mut self, step: impl FnOnce(&mut Simulation) -> T) -> T {
         self.fire_events();
-        self.simulation.step();
+        let outcome = step(&mut self.simulation);
         self.measure();
         self.follow_arrivals();
         self.admit_from_sources();
+        outcome
     }
 
     /// Why nothing more will happen, once that is so.
@@ -125,15 +143,20 @@ impl Study {
         &self.simulation
     }
 
+    /// For orders and edits between its steps. Units that are spawned here are no part of the scene.
+    pub fn simulation_mut(&mut self) -> &mut Simulation {
+        &mut self.simulation
+    }
+
     /// The simulation alone, which plays no more of the scene.
     pub fn into_simulation(self) -> Simulation {
         self.simulation
     }
 
     /// A living unit's number. They count from 0 through the crowds in the order of the scene, and
-    /// no two units ever have the same.
-    pub fn number_of(&self, id: UnitId) -> u32 {
-        self.progress.members[id.index()].number
+    /// no two units ever have the same. One that is no part of the scene has none.
+    pub fn number_of(&self, id: UnitId) -> Option<u32> {
+        Member::find(&self.progress.members, id).map(|member| member.number)
     }
 
     /// How many units the scene has in all: here, gone, and still to come.

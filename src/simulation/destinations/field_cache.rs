@@ -11,15 +11,20 @@ pub(super) fn held_by(places: &[Option<Destination>]) -> usize {
 }
 
 /// Costs go first, since units read only directions. Then go the directions where no unit stands.
-pub(super) fn trim(
+pub(super) fn trim<'a>(
     places: &mut [Option<Destination>],
-    spare: Option<&mut FlowField>,
+    coming: impl Iterator<Item = &'a mut FlowField>,
     crowd: &Crowd,
     budget: usize,
 ) {
-    let mut held = held_by(places) + spare.as_ref().map_or(0, |field| field.memory());
-    for field in spare.into_iter().chain(places.iter_mut().flatten().flat_map(Destination::fields))
-    {
+    let mut held = held_by(places);
+    for field in coming {
+        if held + field.memory() > budget {
+            field.fold();
+        }
+        held += field.memory();
+    }
+    for field in places.iter_mut().flatten().flat_map(Destination::fields) {
         if held <= budget {
             return;
         }

@@ -4,22 +4,25 @@ mod atlas;
 mod census;
 mod field_cache;
 mod order_book;
+mod rebuilding;
 mod traffic;
 mod upkeep;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 
 use super::types::Settings;
 use crate::map::{Cell, CellRect, Map};
-use crate::nav::Destination;
-use crate::nav::field::FlowField;
+use crate::nav::{Destination, Target};
+
 use crate::nav::sector::Sectors;
 use atlas::Atlas;
 use order_book::OrderBook;
+pub(super) use order_book::{Order, Purpose};
+use rebuilding::Rebuilds;
 use traffic::Traffic;
 
 /// What makes two destinations the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Key {
     pub order: usize,
     /// The place that stands in for that goal, if the goal itself cannot be reached.
@@ -29,9 +32,25 @@ pub(super) struct Key {
     pub size_class: u16,
 }
 
-#[derive(Clone, Debug)]
+/// Where the units of a destination are.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) enum Home {
+    #[default]
+    Unknown,
+    /// All in the region of this cell.
+    Region(Cell),
+    Several,
+}
+
+#[derive(Clone, Debug, Default)]
 struct Account {
     key: Key,
+    home: Home,
+    /// Its goal has moved since its newest field was started.
+    has_moved: bool,
+    /// What its last whole field took.
+    visits_for_a_field: usize,
+
     /// The units that are bound to the destination, and those of them that still walk.
     members: usize,
     walking: usize,
@@ -53,7 +72,7 @@ pub(super) struct Destinations {
     memory_budget: usize,
     places: Vec<Option<Destination>>,
     accounts: Vec<Account>,
-    by_key: HashMap<Key, usize>,
+
     free: Vec<usize>,
     /// The destinations that have work left, oldest first.
     unfinished: VecDeque<usize>,
@@ -61,9 +80,7 @@ pub(super) struct Destinations {
 
     /// Made when a crowd is first held up.
     traffic: Option<Traffic>,
-    /// The destination whose turn it is to be routed round jams, and its next field.
-    turn: usize,
-    rerouting: Option<FlowField>,
+    rebuilds: Rebuilds,
     /// The destinations whose fields changed in this tick.
     rerouted: Vec<usize>,
 }
@@ -77,13 +94,12 @@ impl Destinations {
             memory_budget: settings.field_memory,
             places: Vec::new(),
             accounts: Vec::new(),
-            by_key: HashMap::new(),
+
             free: Vec::new(),
             unfinished: VecDeque::new(),
             walking: 0,
             traffic: None,
-            turn: 0,
-            rerouting: None,
+            rebuilds: Rebuilds::default(),
             rerouted: Vec::new(),
         }
     }
@@ -111,32 +127,55 @@ impl Destinations {
         key: Key,
         make: impl FnOnce(Option<&Sectors>) -> Destination,
     ) -> usize {
-        let index = *self.by_key.entry(key).or_insert_with(|| {
-            let account = Account {
-                key,
-                members: 0,
-                body_area: 0.0,
-                walking: 0,
-                traffic_version: 0,
-                is_being_repaired: false,
-                is_queued: false,
-            };
+        let known = self
+            .orders
+            .destinations(key.order)
+            .iter()
+            .find(|&&index| self.accounts[index].key == key);
+        let index = known.copied().unwrap_or_else(|| {
             let index = self.free.pop().unwrap_or_else(|| {
                 self.places.push(None);
-                self.accounts.push(account.clone());
+                self.accounts.push(Account::default());
                 self.accounts.len() - 1
             });
-            (self.places[index], self.accounts[index]) =
-                (Some(make(self.atlas.get(key.size_class))), account);
+            self.places[index] = Some(make(self.atlas.get(key.size_class)));
+            self.accounts[index] = Account { key, ..Account::default() };
             self.orders.add_destination(key.order, index);
             index
         });
         // Bodies of other sizes gather with these.
-        for number in 0..self.orders.get(key.order).destinations.len() {
-            self.enqueue(self.orders.get(key.order).destinations[number]);
+        for number in 0..self.orders.destinations(key.order).len() {
+            self.enqueue(self.orders.destinations(key.order)[number]);
         }
         self.census_in = 0;
         index
+    }
+
+    /// Gives a destination the goal that its order now has.
+    pub fn move_goal(&mut self, index: usize, key: Key, target: &Target, map: &Map) {
+        (self.accounts[index].key, self.accounts[index].has_moved) = (key, true);
+        self.places[index].iter_mut().for_each(|place| place.aim_at(map, target));
+        self.rebuilds.detour.take_if(|detour| detour.destination == index);
+    }
+
+    pub fn home(&mut self, index: usize) -> &mut Home {
+        &mut self.accounts[index].home
+    }
+
+    /// The regions are about to be looked at again. They are labelled now for every size of body.
+    pub fn forget_homes(&mut self, map: &Map) {
+        self.accounts.iter_mut().for_each(|account| account.home = Home::Unknown);
+        self.label_regions(map);
+    }
+
+    pub fn label_regions(&self, map: &Map) {
+        self.places.iter().flatten().for_each(|place| _ = place.footing(map).regions());
+    }
+
+    /// How many units carry out an order, and how many of those still walk.
+    pub fn members_of(&self, order: usize) -> (usize, usize) {
+        let accounts = self.orders.destinations(order).iter().map(|&index| &self.accounts[index]);
+        accounts.fold((0, 0), |sum, account| (sum.0 + account.members, sum.1 + account.walking))
     }
 
     fn enqueue(&mut self, index: usize) {
@@ -157,7 +196,7 @@ impl Destinations {
     fn update_gathering(&mut self, index: usize, map: &Map) {
         let key = self.accounts[index].key;
         let fellows =
-            self.orders.get(key.order).destinations.iter().map(|&index| &self.accounts[index]);
+            self.orders.destinations(key.order).iter().map(|&index| &self.accounts[index]);
         let here = fellows.filter(|fellow| fellow.key.stand_in.is_none() || key.stand_in.is_some());
         let body_area = here.map(|fellow| fellow.body_area).sum();
         self.places[index].iter_mut().for_each(|place| place.update_gathering(map, body_area));
@@ -167,29 +206,38 @@ impl Destinations {
     pub fn note_edit(&mut self, map: &Map, area: CellRect, cost: u8) {
         let is_traffic_lost =
             self.traffic.take_if(|traffic| !traffic.fill(map, area, cost)).is_some();
-        self.rerouting.take_if(|_| is_traffic_lost);
-        self.rerouting
-            .iter_mut()
+        if is_traffic_lost {
+            if let Some(chase) = std::mem::take(&mut self.rebuilds).chase {
+                self.accounts[chase.destination].has_moved = true;
+            }
+        }
+        self.rebuilds
+            .fields()
             .for_each(|field| field.note_edit(map, area).expect("the map keeps its size"));
+        // A field that is about to be replaced is not worth a repair.
         for index in 0..self.places.len() {
-            if self.places[index].as_mut().is_some_and(|place| {
-                (is_traffic_lost && place.forget_traffic(map)) | place.note_edit(map, area)
-            }) {
+            let Some(place) =
+                self.places[index].as_mut().filter(|_| !self.rebuilds.is_chasing(index))
+            else {
+                continue;
+            };
+            if (is_traffic_lost && place.forget_traffic(map)) | place.note_edit(map, area) {
                 self.accounts[index].is_being_repaired = true;
                 self.enqueue(index);
             }
         }
     }
 
-    /// Whether an edit that joins and parts nothing can still change where some unit should go.
-    pub fn may_move_a_goal(&self, area: CellRect) -> bool {
+    /// Whether walls that have moved in `area` can change where some unit should go.
+    pub fn may_move_a_goal(&self, map: &Map, area: CellRect) -> bool {
         let mut places = self
             .places
             .iter()
             .zip(&self.accounts)
             .filter_map(|(place, account)| Some((place.as_ref()?, account)));
         places.any(|(place, account)| {
-            account.key.stand_in.is_some()
+            !place.footing(map).knows_regions()
+                || account.key.stand_in.is_some()
                 || place.areas.iter().any(|goal| {
                     area.grown(place.radius as i32 + 1).intersection(goal.cells).is_some()
                 })
@@ -197,15 +245,19 @@ impl Destinations {
     }
 
     pub fn memory(&self) -> usize {
-        field_cache::held_by(&self.places) + self.rerouting.as_ref().map_or(0, FlowField::memory)
+        field_cache::held_by(&self.places) + self.rebuilds.memory()
     }
 
     /// Binds a walking unit to a destination. `radius` is in cells.
     pub fn join(&mut self, index: usize, radius: f32) {
         self.accounts[index].members += 1;
+        self.start_walking(index);
+        self.accounts[index].body_area += area_of(radius);
+    }
+
+    pub fn start_walking(&mut self, index: usize) {
         self.accounts[index].walking += 1;
         self.walking += 1;
-        self.accounts[index].body_area += area_of(radius);
     }
 
     pub fn stop_walking(&mut self, index: usize) {
@@ -219,11 +271,10 @@ impl Destinations {
         account.members -= 1;
         account.body_area -= area_of(radius);
         if account.members == 0 {
-            self.by_key.remove(&account.key);
             self.orders.remove_destination(account.key.order, index);
             self.places[index] = None;
             self.free.push(index);
-            self.rerouting.take_if(|_| self.turn == index);
+            self.rebuilds.drop_for(index);
         }
     }
 }

@@ -151,7 +151,7 @@ impl Traffic {
         let delay = blur_round(place, |patch| self.delay_at(patch).unwrap_or(0.0));
         let plain = f32::from(ground.cheapest()) * f32::from(grade);
         let openness = &self.blocks[index].openness;
-        
+
         let wanted: [u8; PATCHES] = std::array::from_fn(|within| {
             let surcharge = (delay[within] / openness[within].max(0.1)).min(1.0) * JAM_SURCHARGE;
             (surcharge * plain).min(254.0) as u8
@@ -188,11 +188,10 @@ fn blur_round(place: Cell, value: impl Fn(Cell) -> f32) -> [f32; PATCHES] {
     let first = Cell::new(place.x * BLOCK - 1, place.y * BLOCK - 1);
     let values: Bordered =
         std::array::from_fn(|y| std::array::from_fn(|x| value(first.offset(x as i32, y as i32))));
-    
+
     std::array::from_fn(|within| {
         let (x, y) = (within % BLOCK as usize, within / BLOCK as usize);
-        let row =
-            |y: usize| values[y][x] + values[y][x + 1] + values[y][x + 2];
+        let row = |y: usize| values[y][x] + values[y][x + 1] + values[y][x + 2];
         (row(y) + row(y + 1) + row(y + 2)) / 9.0
     })
 }

@@ -7,13 +7,10 @@ use super::traffic::Traffic;
 use super::{Destinations, census, field_cache};
 use crate::crowd::Crowd;
 use crate::map::Map;
+use crate::nav::Destination;
 
 /// Visits in one tick for new orders: a few milliseconds, and about half a field of 1024² cells.
-const VISITS_PER_TICK: usize = 1024;
-/// Routing round jams gets one visit a tick for this many walking units, and a few for any crowd.
-/// That keeps it to about a tenth of the tick.
-const UNITS_PER_VISIT: usize = 2000;
-const FEWEST_VISITS: usize = 6;
+pub(super) const VISITS_PER_TICK: usize = 1024;
 /// Seconds between samples of the traffic.
 const SAMPLE_EVERY: f32 = 0.5;
 
@@ -26,20 +23,25 @@ impl Destinations {
         self.watch_segments(map, crowd);
         self.atlas.place_landmarks(map);
         self.build_new_fields(map, VISITS_PER_TICK);
-        self.reroute(map, FEWEST_VISITS + self.walking / UNITS_PER_VISIT);
+        self.chase(map);
+        self.reroute(map);
     }
 
     pub fn finish(&mut self, map: &Map, crowd: &Crowd) {
-        self.watch_segments(map, crowd);
-        while !self.unfinished.is_empty() {
-            self.build_new_fields(map, 16 * VISITS_PER_TICK);
-            self.trim_memory(crowd);
+        // A goal that has moved has to wait for the work on its last place.
+        for _ in 0..2 {
+            self.watch_segments(map, crowd);
+            while !self.unfinished.is_empty() {
+                self.build_new_fields(map, 16 * VISITS_PER_TICK);
+                self.trim_memory(crowd);
+            }
         }
+        self.finish_chases(map);
     }
 
     /// Keeps fields within their budget. That changes no result, so it may be done at any time.
     pub fn trim_memory(&mut self, crowd: &Crowd) {
-        field_cache::trim(&mut self.places, self.rerouting.as_mut(), crowd, self.memory_budget);
+        field_cache::trim(&mut self.places, self.rebuilds.fields(), crowd, self.memory_budget);
     }
 
     /// Queues the segmented fields that need other tiles, because the map or their units have moved.
@@ -54,6 +56,14 @@ impl Destinations {
                 .filter_map(|(place, _)| place.as_mut()?.segments.as_mut())
                 .for_each(|segments| segments.note_changes(sectors, changes));
         });
+        for (place, account) in self.places.iter_mut().zip(&mut self.accounts) {
+            if account.has_moved
+                && !account.is_queued
+                && place.as_mut().is_some_and(Destination::move_segments)
+            {
+                account.has_moved = false;
+            }
+        }
         let mut segments =
             self.places.iter().flatten().filter_map(|place| place.segments.as_deref()).peekable();
         if segments.peek().is_none() {
@@ -82,27 +92,25 @@ impl Destinations {
         }
     }
 
-    fn has_walkers_on_field(&self, index: usize) -> bool {
-        self.accounts[index].walking > 0
-            && self.get(index).ready_field().is_some()
-            && !self.get(index).is_moving_on()
-    }
-
     fn build_new_fields(&mut self, map: &Map, mut visits: usize) {
         while let Some(&index) = self.unfinished.front() {
             let account = &mut self.accounts[index];
             if let Some(destination) = &mut self.places[index] {
                 let traffic = self.traffic.as_ref().map_or(map, |traffic| &traffic.map);
+                let (before, is_ready) = (visits, destination.is_ready);
                 let outcome = destination.advance(
                     map,
                     traffic,
                     self.atlas.get(account.key.size_class),
                     &mut visits,
                 );
+                if !is_ready {
+                    account.visits_for_a_field += before - visits;
+                }
                 // A field round the jams that is under way covers the old tiles.
-                self.rerouting.take_if(|_| {
-                    self.turn == index && (outcome == Some(true) || destination.is_moving_on())
-                });
+                if outcome == Some(true) || destination.is_moving_on() {
+                    self.rebuilds.drop_for(index);
+                }
                 let Some(is_replaced) = outcome else { return };
                 if std::mem::take(&mut account.is_being_repaired) || is_replaced {
                     destination.reroute();
@@ -112,32 +120,6 @@ impl Destinations {
             }
             self.accounts[index].is_queued = false;
             self.unfinished.pop_front();
-        }
-    }
-
-    /// Gives the destinations new fields over the traffic, one after another.
-    fn reroute(&mut self, map: &Map, visits: usize) {
-        let Some(traffic) = &self.traffic else { return };
-        if self.rerouting.is_none() {
-            let count = self.accounts.len();
-            let is_outdated = |&index: &usize| {
-                self.accounts[index].traffic_version != traffic.version
-                    && self.has_walkers_on_field(index)
-            };
-            let Some(next) = (1..=count).map(|n| (self.turn + n) % count).find(is_outdated) else {
-                return;
-            };
-            self.turn = next;
-            self.accounts[next].traffic_version = traffic.version;
-            self.rerouting = Some(self.get(next).start_field(&traffic.map));
-        }
-        self.rerouting.iter_mut().for_each(|field| _ = field.run(&traffic.map, visits, i64::MAX));
-        if let Some(field) = self.rerouting.take_if(|field| field.is_complete()) {
-            let destination = self.places[self.turn].as_mut().expect("leaving drops the field");
-            destination.field = Some(Box::new(field));
-            destination.reroute();
-            self.update_gathering(self.turn, map);
-            self.rerouted.push(self.turn);
         }
     }
 }

@@ -69,7 +69,7 @@ impl<'a> Recorder<'a> {
         match self.trajectory.as_mut().zip(self.arguments.trajectory.as_deref()) {
             Some((writer, path)) if ticks.is_multiple_of(self.arguments.every.get().into()) => {
                 writer
-                    .write_frame(study.simulation(), |id| study.number_of(id))
+                    .write_frame(study.simulation(), |id| study.number_of(id).unwrap_or(u32::MAX))
                     .map_err(|error| write_failure(path, error))
             }
             _ => Ok(()),

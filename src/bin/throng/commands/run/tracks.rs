@@ -45,7 +45,7 @@ impl Tracks {
 
     pub fn sample(&mut self, study: &Study) {
         for unit in study.simulation().units() {
-            if study.number_of(unit.id).is_multiple_of(self.stride) {
+            if study.number_of(unit.id).is_some_and(|number| number.is_multiple_of(self.stride)) {
                 self.extend(&unit, SHORTEST_STROKE);
             }
         }
