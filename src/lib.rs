@@ -48,8 +48,8 @@ pub use nav::{Metric, Navigation, OnArrival, UnknownMetric};
 pub use scene::{CountingLine, Ending, MeasuringArea, Reading, Scene, Study};
 pub use simd::SimdLevel;
 pub use simulation::{
-    Columns, Event, FieldMode, Goal, Hit, Preview, Settings, Simulation, SimulationError, Unit,
-    UnitDef, UnitId, UnitState,
+    Columns, Event, FieldMode, Goal, Hit, Preview, Settings, Simulation, SimulationError,
+    SnapshotError, Unit, UnitDef, UnitId, UnitState,
 };
 
 /// Runs the examples in the README and the manual as tests.

@@ -14,6 +14,7 @@ use std::ops::Range;
 
 use fearless_simd::{i32x8, prelude::*};
 use glam::IVec2;
+use serde::{Deserialize, Serialize};
 
 use super::column::{FIRST, Xy, ints};
 use crate::simd::LANES;
@@ -22,7 +23,7 @@ use crate::simd::LANES;
 /// more units that change places in each sort.
 const BINS_PER_SIGHT: f32 = 8.0;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Bins {
     /// Strips in a quantum of y; kept as a factor, since vectors cannot divide integers.
     strips_per_quantum: f32,

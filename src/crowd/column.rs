@@ -6,6 +6,7 @@ use fearless_simd::{f32x8, i32x8, prelude::*};
 use glam::IVec2;
 use rayon::prelude::*;
 use rayon::slice::ChunksMut;
+use serde::{Deserialize, Serialize};
 
 use crate::nav::lanes::Vec2x8;
 use crate::simd::LANES;
@@ -26,7 +27,7 @@ pub(super) fn packet_of(index: usize) -> usize {
 }
 
 /// Indexed from [`FIRST`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Column<T> {
     values: Vec<T>,
     filler: T,
@@ -142,7 +143,7 @@ impl<T> DerefMut for Column<T> {
 }
 
 /// A vector attribute: one column of x and one of y.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Xy<C> {
     pub x: C,
     pub y: C,

@@ -2,6 +2,7 @@
 
 use fearless_simd::{dispatch, f32x8, i32x8, prelude::*};
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::Crowd;
 use super::column::{ints, packet_of};
@@ -15,7 +16,7 @@ const PUSH_FADES_IN: f32 = 0.25;
 const FAINTEST_PUSH: f32 = 0.02;
 
 /// In quanta a tick.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Control {
     pub drive: Option<Vec2>,
     pub push: Vec2,

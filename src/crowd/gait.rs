@@ -1,6 +1,7 @@
 //! The distances and rates that follow from a unit's radius, speed and manner.
 
 use fearless_simd::{f32x8, prelude::*};
+use serde::{Deserialize, Serialize};
 
 use super::column::{floats, ints};
 use super::manner::{self, Manners};
@@ -25,7 +26,7 @@ const LEAST_SIGHT: f32 = 3.5;
 pub(super) const TOP_SPEED: f32 = 1.3;
 
 /// The length of a tick, which turns seconds into ticks.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Gait {
     pub tick: f32,
 }

@@ -36,6 +36,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use fearless_simd::{Level, dispatch, prelude::*};
 use glam::IVec2;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::map::Map;
 use crate::nav::{Destination, Itinerary};
@@ -63,8 +64,9 @@ pub(crate) use units::{Body, BoundMember, RouteNews};
 use units::{GONE, Scratch, Units, notice};
 use walls::Walls;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Crowd {
+    #[serde(skip, default = "Level::new")]
     simd: Level,
     gait: Gait,
     /// The map's size in quanta.
@@ -88,10 +90,15 @@ pub(crate) struct Crowd {
     has_stirred: bool,
     /// The tick's place in the [`Gait::bar`].
     beat: u32,
+    #[serde(skip)]
     sorter: Sorter,
+    #[serde(skip)]
     unmoved_chunks: Vec<bool>,
+    #[serde(skip, default = "Scratch::new")]
     scratch: Scratch,
+    #[serde(skip)]
     contacts: Vec<ContactList>,
+    #[serde(skip)]
     tallies: Vec<Tally>,
 }
 
@@ -122,6 +129,14 @@ impl Crowd {
             contacts: Vec::new(),
             tallies: Vec::new(),
         }
+    }
+
+    /// Whether a crowd that was loaded has as many units as it says.
+    pub fn is_whole(&mut self) -> bool {
+        let (count, (ints, floats)) = (self.units.count, self.units.columns());
+        let mut lengths =
+            ints.map(|column| column.len()).into_iter().chain(floats.map(|column| column.len()));
+        self.sorted <= count && lengths.all(|length| length > count)
     }
 
     /// Whether a tick gains from running inside the thread pool.

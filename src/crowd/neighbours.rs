@@ -8,6 +8,7 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch, prelude::*};
 use glam::IVec2;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::bins::{Bins, Sweep};
 use super::column::{FIRST, PACKETS, for_each_chunk, packet_of};
@@ -16,18 +17,19 @@ use super::sights::Horizon;
 use super::units::Units;
 use crate::simd::{LANES, set_bits};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 enum Neighbourhood {
     Near([Range<u32>; 4]),
     /// These of the [`Neighbourhoods::wide`] ranges.
     Wide(Range<u32>),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Neighbourhoods {
     by_packet: Vec<Neighbourhood>,
     wide: Vec<Range<u32>>,
     /// A packet's number, and the start and end of a range that it needs.
+    #[serde(skip)]
     wanted: Vec<[u32; 3]>,
 }
 

@@ -4,6 +4,7 @@
 //! they suit the many, and the few who see farther, the giants, get their neighbours apart.
 
 use fearless_simd::{f32x8, prelude::*};
+use serde::{Deserialize, Serialize};
 
 use super::gait::{Build, Gait, TOP_SPEED};
 use crate::simd::set_bits;
@@ -17,7 +18,7 @@ const CLASSES: usize = 32;
 const GIANT_WORK: f32 = 20.0;
 
 /// The units of about one sight, and their largest measures in quanta.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct Class {
     count: u32,
     sight: f32,
@@ -25,7 +26,7 @@ struct Class {
     speed: f32,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Sights {
     classes: [Class; CLASSES],
     radius: f32,
@@ -33,7 +34,7 @@ pub(super) struct Sights {
 }
 
 /// What the bins are made for.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Horizon {
     /// The farthest apart that two units heed each other, unless one is a giant.
     pub sight: f32,

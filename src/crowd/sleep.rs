@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use fearless_simd::{i32x8, prelude::*};
+use serde::{Deserialize, Serialize};
 
 use super::column::FIRST;
 use super::units::RESTING;
@@ -13,7 +14,7 @@ use crate::nav::lanes::Vec2x8;
 use crate::simd::LANES;
 
 /// By the packets' numbers.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Sleep {
     pub stirs: Vec<bool>,
     pub is_awake: Vec<bool>,

@@ -1,6 +1,7 @@
 //! Everything that the crowd knows of its units, one column per attribute.
 
 use glam::{IVec2, Vec2};
+use serde::{Deserialize, Serialize};
 
 use super::claim::NO_CLAIM;
 use super::column::{Column, FIRST, Xy};
@@ -72,7 +73,7 @@ impl From<i32> for RouteNews {
 }
 
 /// The state that lasts from tick to tick, sorted by place. Lengths are in quanta.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Units {
     pub count: usize,
     pub key: Column<i32>,

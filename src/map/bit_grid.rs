@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Cell, CellRect};
 
 /// How many cells one [`BitGrid::window`] shows.
@@ -11,7 +13,7 @@ pub(crate) const WINDOW: i32 = 56;
 const MARGIN: i32 = 64;
 
 /// A grid of bits that reads as clear outside its bounds.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct BitGrid {
     width: i32,
     height: i32,

@@ -3,9 +3,12 @@
 use std::fmt;
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 /// A square of the map's grid. It may lie off the map, where everything is wall.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 pub struct Cell {
     /// The column, from the left.
     pub x: i32,
@@ -52,7 +55,7 @@ impl fmt::Display for Cell {
 }
 
 /// A block of cells, with both corners included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CellRect {
     /// The top left cell.
     pub min: Cell,
@@ -110,7 +113,7 @@ impl From<Cell> for CellRect {
 }
 
 /// A rectangle in world units. A point is a rectangle of no size.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rect {
     /// The top left corner.
     pub min: Vec2,

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use serde::{Deserialize, Serialize};
+
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::CellRect;
@@ -10,10 +12,10 @@ use super::CellRect;
 const MOST_EDITS: usize = 4096;
 
 /// Names one state of a map: a hash of its first costs, and of its edits since.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Revision(u64);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Edit {
     pub area: CellRect,
     /// Some cell became open or cheaper, so routes may have become shorter.
@@ -21,7 +23,7 @@ pub(crate) struct Edit {
     pub moves_walls: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Journal {
     current: Revision,
     /// Each with the revision that it was made to.

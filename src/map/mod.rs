@@ -7,6 +7,7 @@ mod geometry;
 mod journal;
 mod regions;
 pub(crate) mod sight;
+pub(crate) mod stored;
 #[cfg(test)]
 mod tests;
 

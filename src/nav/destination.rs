@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::field::{FieldGoal, FieldOptions, FlowField};
 use super::gathering::{self, Gathering};
@@ -19,7 +20,9 @@ const LEAVES_WITHIN: f32 = 1.5;
 const CAUGHT_UP_WITHIN: f32 = 1.3;
 
 /// What a unit does when it reaches its goal.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum OnArrival {
     /// It comes to rest there. Those that follow gather round it.
@@ -32,7 +35,9 @@ pub enum OnArrival {
 }
 
 /// How units find their way to a goal.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Navigation {
     /// All who have the same goal share one flow field, which also leads round jams.
@@ -43,7 +48,7 @@ pub enum Navigation {
 }
 
 /// One of the places that count as a goal.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Area {
     /// Measured in cells.
     pub rect: Rect,
@@ -64,7 +69,7 @@ pub(crate) struct Target {
     pub flight: Option<f32>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Destination {
     /// The cheapest to reach wins.
     pub areas: Vec<Area>,

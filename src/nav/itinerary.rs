@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::map::{BitGrid, Cell, CellRect, Rect, sight};
 
@@ -18,7 +19,7 @@ const WAYPOINT_REACH: f32 = 5.0;
 /// The share of its radius that must clear the walls. A body may be pressed a little way into one.
 const CLEARANCE: f32 = 0.85;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Itinerary {
     waypoints: Arc<[Vec2]>,
     waypoints_passed: usize,

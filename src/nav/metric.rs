@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::map::Cell;
 
 /// The moves to the eight neighbours. Sides come first; `i ^ 1` is the opposite of `i`.
@@ -13,7 +15,7 @@ pub(crate) const AROUND: [(i32, i32); 8] =
 ///
 /// A step costs its length times the mean terrain cost of its two cells. A diagonal step needs
 /// both cells beside it open, so no route cuts a corner.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Metric {
     /// Four neighbours: the distance that a breadth-first search finds.

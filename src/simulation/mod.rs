@@ -11,6 +11,7 @@ mod pursuit;
 mod queries;
 mod roster;
 mod routing;
+pub(crate) mod snapshot;
 mod spawning;
 mod tick;
 mod types;
@@ -27,6 +28,7 @@ pub use preview::Preview;
 pub use queries::{Columns, Hit};
 use roster::Roster;
 use routing::Routing;
+pub use snapshot::SnapshotError;
 pub use types::{
     Event, FieldMode, Goal, Settings, SimulationError, Unit, UnitDef, UnitId, UnitState,
 };

@@ -19,6 +19,19 @@ pub(super) struct Roster {
 }
 
 impl Roster {
+    /// Each slot's generation and user data, and the free slots.
+    pub fn to_parts(&self) -> (Vec<(u32, u64)>, Vec<u32>) {
+        (
+            self.generations.iter().copied().zip(self.user_data.iter().copied()).collect(),
+            self.free_slots.clone(),
+        )
+    }
+
+    pub fn from_parts(slots: &[(u32, u64)], free_slots: Vec<u32>) -> Self {
+        let (generations, user_data) = slots.iter().copied().unzip();
+        Self { generations, user_data, free_slots, ..Self::default() }
+    }
+
     pub fn len(&self) -> usize {
         self.generations.len() - self.free_slots.len()
     }

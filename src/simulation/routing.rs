@@ -6,12 +6,14 @@
 use std::collections::VecDeque;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::crowd::RouteNews;
 use crate::map::{Cell, Edit, Map, Regions};
 use crate::nav::search::{Engine, Landmarks, PathOptions, Route, Setting, route_by_sectors};
 use crate::nav::sector::Sectors;
 use crate::nav::{Destination, Itinerary, Metric};
+use crate::storage::Scratchpad;
 
 const DESKS: usize = 4;
 /// For each desk in a tick, in expansions: about a millisecond.
@@ -33,7 +35,7 @@ pub(super) struct Client<'a> {
 }
 
 /// Why a unit asks the way.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 enum Reason {
     /// It has a new order, or there may be a shortcut.
     Order,
@@ -43,7 +45,7 @@ enum Reason {
     Jam,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Request {
     slot: u32,
     ticket: u64,
@@ -63,16 +65,18 @@ impl<'a> Maps<'a> {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Desk {
     queue: VecDeque<Request>,
-    engine: Engine,
-    /// The request that the engine is working on, and its radius.
-    current: Option<(Request, f32)>,
+    /// The request that is being worked on, its radius, and the search.
+    current: Option<(Request, f32, Box<Engine>)>,
+    #[serde(skip)]
+    idle_engine: Scratchpad<Option<Box<Engine>>>,
+    #[serde(skip)]
     answers: Vec<(Request, Option<Route>)>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Routing {
     /// By slot. It grows only as far as the last unit that has had one.
     itineraries: Vec<Option<Box<Itinerary>>>,
@@ -135,7 +139,7 @@ impl Routing {
     /// Asks again for the routes that an edit may have blocked, or may have made a detour.
     pub fn note_edit(&mut self, edit: Edit, radius_in_cells: impl Fn(u32) -> f32) {
         for desk in &mut self.desks {
-            desk.current.take().into_iter().for_each(|(request, _)| desk.queue.push_front(request));
+            desk.break_off().into_iter().for_each(|request| desk.queue.push_front(request));
         }
         for slot in 0..self.itineraries.len() as u32 {
             let Some(itinerary) = self.get(slot).filter(|itinerary| itinerary.ticket.is_none())
@@ -200,6 +204,12 @@ impl Routing {
 }
 
 impl Desk {
+    fn break_off(&mut self) -> Option<Request> {
+        let (request, _, engine) = self.current.take()?;
+        *self.idle_engine = Some(engine);
+        Some(request)
+    }
+
     /// Returns the work done.
     fn work<'a>(
         &mut self,
@@ -214,20 +224,22 @@ impl Desk {
                 .as_deref()
                 .filter(|itinerary| itinerary.ticket == Some(ticket))
         };
-        self.current.take_if(|&mut (request, _)| still_wanted(request).is_none());
+        if self.current.as_ref().is_some_and(|current| still_wanted(current.0).is_none()) {
+            self.break_off();
+        }
         let mut work = 0;
         while work < budget {
-            if let Some((request, radius)) = self.current {
+            if let Some((request, radius, ref mut engine)) = self.current {
                 let map = maps.for_request(request);
                 let setting =
                     Setting { map, footing: &map.footing(radius), landmarks: Some(landmarks) };
-                work += self.engine.run(setting, budget - work);
-                if !self.engine.is_searching() {
-                    let route = self.engine.route(map);
+                work += engine.run(setting, budget - work);
+                if !engine.is_searching() {
+                    let route = engine.route(map);
                     work += WORK_PER_CELL
                         * route.as_ref().map_or(0, |route| route.cells().count() as u64);
                     self.answers.push((request, route));
-                    self.current = None;
+                    self.break_off();
                 }
                 continue;
             }
@@ -249,13 +261,14 @@ impl Desk {
                 self.answers.push((request, route));
                 continue;
             }
-            self.engine.begin(
+            let mut engine = self.idle_engine.take().unwrap_or_default();
+            engine.begin(
                 Setting { map, footing: &footing, landmarks: Some(landmarks) },
                 &options,
                 from,
                 to,
             );
-            (self.current, work) = (Some((request, radius)), work + WORK_PER_SEARCH);
+            (self.current, work) = (Some((request, radius, engine)), work + WORK_PER_SEARCH);
         }
         work
     }

@@ -1,5 +1,7 @@
 //! Adding and removing units.
 
+use std::ops::Range;
+
 use glam::Vec2;
 
 use super::Simulation;
@@ -35,20 +37,29 @@ impl Simulation {
             }
             bodies.push((self.body_at(position, &def)?, def));
         }
-        for same_size in bodies.chunk_by(|a, b| a.0.radius == b.0.radius) {
+        self.roster.reserve(bodies.len());
+        let enrol = |(body, def): (Body, UnitDef)| {
+            (self.roster.enrol(def.user_data).slot, body, habits_of(&def))
+        };
+        let bodies: Vec<_> = bodies.into_iter().map(enrol).collect();
+        self.add_bodies(&bodies);
+        Ok(bodies.iter().map(|&(slot, ..)| self.roster.id(slot)).collect())
+    }
+
+    /// Each comes with its slot. Returns their indices.
+    pub(super) fn add_bodies(&mut self, bodies: &[(u32, Body, Habits)]) -> Range<usize> {
+        for same_size in bodies.chunk_by(|a, b| a.1.radius == b.1.radius) {
             self.destinations.atlas.survey_for(
                 &self.map,
-                same_size[0].0.radius / QUANTA_PER_CELL * self.map.cell_size(),
+                same_size[0].1.radius / QUANTA_PER_CELL * self.map.cell_size(),
             );
         }
-        self.roster.reserve(bodies.len());
-        let ids: Vec<UnitId> =
-            bodies.iter().map(|(_, def)| self.roster.enrol(def.user_data)).collect();
-        let indices = self
-            .crowd
-            .add(ids.iter().zip(bodies).map(|(id, (body, def))| (id.slot, body, habits_of(&def))));
-        ids.iter().zip(indices).for_each(|(id, index)| self.roster.note_index(id.slot, index));
-        Ok(ids)
+        let indices = self.crowd.add(bodies.iter().copied());
+        bodies
+            .iter()
+            .zip(indices.clone())
+            .for_each(|(body, index)| self.roster.note_index(body.0, index));
+        indices
     }
 
     /// Takes a unit out of the simulation.

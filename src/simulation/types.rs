@@ -1,6 +1,7 @@
 //! What callers hand to a simulation, and what they get back.
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::map::Rect;
 use crate::nav::{Navigation, OnArrival};
@@ -23,7 +24,7 @@ pub struct Settings {
 }
 
 /// How much of the map a simulation's fields cover.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum FieldMode {
     /// Whole on a map of up to 2048² cells, and segmented on a larger one.
@@ -88,7 +89,7 @@ impl Default for UnitDef {
 }
 
 /// Where to send units.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Goal {
     /// Points or areas, in world units. Each unit goes to the one that is cheapest to reach.
     pub areas: Vec<Rect>,
@@ -131,7 +132,7 @@ impl Goal {
 }
 
 /// Names one unit for as long as it exists, and never another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct UnitId {
     pub(super) slot: u32,
     pub(crate) generation: u32,
@@ -146,7 +147,7 @@ impl UnitId {
 }
 
 /// What a unit is doing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum UnitState {
     /// It has no goal.
@@ -166,7 +167,7 @@ pub enum UnitState {
 }
 
 /// A unit as it is now. Lengths are in world units.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Unit {
     /// Its name.
@@ -190,7 +191,7 @@ pub struct Unit {
 }
 
 /// Something that happened to a unit.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Event {
     /// It reached its goal. If it left there, its id is no longer valid.

@@ -1,5 +1,7 @@
 //! A wave that counts in the narrowest numbers that hold its costs.
 
+use serde::{Deserialize, Serialize};
+
 use super::plane::at;
 use super::stencil;
 use super::terrain::Terrain;
@@ -8,7 +10,7 @@ use super::visit::Setting;
 use super::wave::{Plan, Run, Setback, Wave};
 use crate::map::{Cell, CellRect};
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 enum Width {
     Narrow(Wave<i32>),
     Wide(Wave<i64>),
@@ -23,7 +25,7 @@ macro_rules! either {
     };
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct AnyWave {
     width: Width,
     pub plan: Plan,

@@ -1,5 +1,7 @@
 //! Which cells of a tile have changed.
 
+use serde::{Deserialize, Serialize};
+
 use super::plane::{BLOCKS, SIDE};
 use crate::nav::metric::AROUND;
 use crate::simd::{LANES, set_bits};
@@ -55,7 +57,7 @@ impl std::ops::BitOrAssign for Lines {
 }
 
 /// A set of cells along each side and corner of a tile, in the order of [`AROUND`].
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Border(pub [u32; 8]);
 
 impl Border {

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::FlowField;
 use super::arrows::lowest_neighbour;
 use super::tiling::{Tiling, cells_of};
 use crate::map::{BitGrid, Cell, CellRect, Map};
 
 /// The tiles that a field is confined to, and how routes go on beyond them.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Confinement {
     /// A bit for each tile of the map, by column and row.
     pub allowed: BitGrid,

@@ -2,11 +2,16 @@
 
 use std::fmt::Debug;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 /// A cell's cost to the goal, in the metric's units. A negative cost marks a wall.
 ///
 /// A wave starts in `i32`, which the vector sweeps need, and starts again in `i64` if a route
 /// comes near that limit.
-pub(super) trait Cost: Copy + Ord + Debug + Send + Sync + 'static {
+pub(super) trait Cost:
+    Copy + Ord + Debug + Send + Sync + Serialize + DeserializeOwned + 'static
+{
     /// The sign bit alone: as a signed number no offer beats it, and as an unsigned one it makes
     /// no offer.
     const WALL: Self;

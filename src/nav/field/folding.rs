@@ -6,6 +6,7 @@
 use std::sync::OnceLock;
 
 use fearless_simd::{Level, dispatch};
+use serde::{Deserialize, Serialize};
 
 use super::changes::Lines;
 use super::cost::Cost;
@@ -16,9 +17,11 @@ use super::tile::{Bench, Tile};
 
 const HALO: usize = 4 * (SIDE as usize + 1);
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(bound = "C: Cost")]
 struct Folded<C> {
     stencil: Stencil,
+    #[serde(with = "crate::storage::array")]
     halo: [C; HALO],
     outline: Outline,
     weights: Weights,
@@ -31,8 +34,10 @@ fn in_halo(n: usize) -> (i32, i32) {
 }
 
 /// The place of one tile in a wave: empty, whole or folded.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(bound = "C: Cost")]
 pub(super) struct Shelf<C> {
+    #[serde(with = "crate::storage::once")]
     whole: OnceLock<Box<Tile<C>>>,
     folded: Option<Box<Folded<C>>>,
 }

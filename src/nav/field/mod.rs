@@ -29,6 +29,7 @@ use std::sync::{Arc, OnceLock};
 
 use fearless_simd::{dispatch, i32x8, prelude::*};
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::map::{BitGrid, Cell, CellRect, Map};
 use crate::nav::Metric;
@@ -64,7 +65,7 @@ const FEWEST_TILES_FOR_THE_POOL: usize = 100;
 /// assert_eq!(field.direction_at(Vec2::new(10.5, 10.5)), Vec2::X);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct FlowField {
     options: FieldOptions,
     cell_size: f32,
@@ -77,6 +78,7 @@ pub struct FlowField {
     /// If the goal is one cell, to which routes may run straight.
     plain_sight: Option<PlainSight>,
     /// Made for each tile when a direction in it is first asked for.
+    #[serde(with = "crate::storage::caches")]
     signposts: Vec<OnceLock<Arc<Signposts>>>,
     /// How many rings [`Self::step_ring`] has given.
     rings: u32,

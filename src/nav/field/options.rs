@@ -1,11 +1,13 @@
 //! What a field is built from.
 
+use serde::{Deserialize, Serialize};
+
 use crate::map::{Cell, CellRect, Map};
 use crate::nav::Metric;
 use crate::simd::SimdLevel;
 
 /// Cells that a field leads to. Among several goals the cheapest to reach wins.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FieldGoal {
     /// The goal's cells. Walls among them are ignored.
     pub cells: CellRect,
@@ -26,7 +28,7 @@ impl From<Cell> for FieldGoal {
 }
 
 /// How a field turns costs into directions. Under either rule, every route reaches a goal.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Directions {
     /// Towards the neighbour through which the goal is cheapest: one of eight directions.
@@ -37,7 +39,7 @@ pub enum Directions {
 }
 
 /// The kind of field to build.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct FieldOptions {
     /// How steps are measured.
     pub metric: Metric,
@@ -51,6 +53,7 @@ pub struct FieldOptions {
     /// Lead away from the goals, to the far places that are best to reach.
     pub flee: bool,
     /// The vector instructions to use.
+    #[serde(skip)]
     pub simd: SimdLevel,
 }
 
@@ -103,7 +106,7 @@ impl FieldOptions {
 }
 
 /// The wave's whole number for one cell of plain ground.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Scale(f64);
 
 impl Scale {

@@ -1,11 +1,13 @@
 //! Passages one cell wide, along which a cost can run with nothing to choose.
 
+use serde::{Deserialize, Serialize};
+
 use super::cost::Cost;
 use super::plane::{LEN, Plane, SIDE, STRIDE, at};
 
 /// For each cell inside a tile's border that has at most two ways out, the sum of the moves to them.
 /// Adding the move by which a route came in leaves the move by which it goes on: 0 at a dead end.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Passages(Plane<i8>);
 
 const NO_PASSAGE: i8 = i8::MIN;

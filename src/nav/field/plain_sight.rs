@@ -3,6 +3,8 @@
 //! From those the best route is a straight line, which a wave on a grid only approximates. They are
 //! found by casting shadows row by row, so the work follows the walls' outlines, not the area.
 
+use serde::{Deserialize, Serialize};
+
 use super::terrain::Terrain;
 use crate::map::{BitGrid, Cell, CellRect};
 
@@ -22,7 +24,7 @@ impl Wedge {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct PlainSight {
     pub goal: Cell,
     /// The cells that are in range, and a bit for each of them that has the goal in sight.

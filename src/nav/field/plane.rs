@@ -2,6 +2,9 @@
 
 use std::ops::{Index, IndexMut};
 
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
 use crate::nav::metric::AROUND;
 use crate::simd::LANES;
 
@@ -65,9 +68,10 @@ impl Edge {
 }
 
 /// One value for each cell of a tile and its halo.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 #[repr(align(32))]
-pub(super) struct Plane<T>(pub [T; LEN]);
+#[serde(bound = "T: Serialize + DeserializeOwned")]
+pub(super) struct Plane<T>(#[serde(with = "crate::storage::array")] pub [T; LEN]);
 
 impl<T> Index<(i32, i32)> for Plane<T> {
     type Output = T;

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::any_wave::AnyWave;
 use super::tiling::Tiling;
 use crate::map::{Cell, CellRect};
@@ -11,14 +13,14 @@ use crate::map::{Cell, CellRect};
 const URGE_TO_FLEE: (i64, i64) = (6, 5);
 
 /// A part of a goal that lies in one tile.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Seed {
     tile: usize,
     cells: CellRect,
     start: i64,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) enum Sources {
     /// In the order of their tiles.
     Goals(Vec<Seed>),

@@ -4,6 +4,7 @@
 //! a field has exactly one state in which no offer is taken, whatever the order of the work.
 
 use fearless_simd::{f32x8, i32x8, prelude::*, u32x8};
+use serde::{Deserialize, Serialize};
 
 use super::cost::Cost;
 use super::plane::{Plane, STRIDE};
@@ -20,7 +21,7 @@ const MOVES: [(isize, isize); 4] = {
 };
 
 /// The rules of one wave.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Stencil {
     pub metric: Metric,
     /// The cost of a cell that has no route yet. Offers that reach it are dropped.

@@ -3,6 +3,7 @@
 use std::hint::select_unpredictable;
 
 use fearless_simd::{i32x8, prelude::*};
+use serde::{Deserialize, Serialize};
 
 use super::cost::Cost;
 use super::plane::{LEN, Plane, SIDE, at};
@@ -23,7 +24,7 @@ pub(super) struct Terrain<'a> {
 }
 
 /// The terrain costs of a tile and its halo.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) enum Weights {
     Even(u8),
     /// As they lie, and transposed.
@@ -100,8 +101,8 @@ impl<'a> Terrain<'a> {
 }
 
 /// For each row of a tile and its halo, a bit for each open cell, from the left halo on.
-#[derive(Clone)]
-pub(super) struct Outline([u64; SIDE as usize + 2]);
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Outline(#[serde(with = "crate::storage::array")] [u64; SIDE as usize + 2]);
 
 impl Outline {
     pub fn of<C: Cost>(costs: &Plane<C>) -> Self {

@@ -1,6 +1,7 @@
 //! The costs of 32×32 cells, and how they settle once some have been given.
 
 use fearless_simd::Simd;
+use serde::{Deserialize, Serialize};
 
 use super::changes::{Border, Lines};
 use super::cost::Cost;
@@ -11,7 +12,8 @@ use super::stencil::Stencil;
 use super::sweep;
 use super::terrain::{Outline, Weights};
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(bound = "C: Cost")]
 pub(super) struct Tile<C> {
     pub costs: Plane<C>,
     pub weights: Weights,

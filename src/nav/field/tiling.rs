@@ -1,5 +1,7 @@
 //! How a map, or a window on it, is cut into tiles, which are numbered in reading order.
 
+use serde::{Deserialize, Serialize};
+
 use super::plane::SIDE;
 use crate::map::{Cell, CellRect, Map};
 use crate::nav::metric::AROUND;
@@ -16,7 +18,7 @@ pub(crate) fn cells_of(tile: Cell) -> CellRect {
     CellRect { min, max: min.offset(SIDE - 1, SIDE - 1) }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Tiling {
     /// Of the whole map.
     pub bounds: CellRect,

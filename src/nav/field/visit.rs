@@ -1,6 +1,7 @@
 //! One visit to one tile: read the neighbours' borders, settle, and report what they should see.
 
 use fearless_simd::Simd;
+use serde::{Deserialize, Serialize};
 
 use super::changes::{Border, Lines};
 use super::cost::Cost;
@@ -21,7 +22,7 @@ const SMALL_RISE: i64 = 8;
 const MOST_RETRIES: u8 = 4;
 
 /// What the next visit to a tile has to do.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Duties {
     /// The neighbours' border cells that the halo does not show yet.
     pub stale_halo: Border,

@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 
 use fearless_simd::dispatch;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::cost::Cost;
 
@@ -31,7 +32,7 @@ const NOT_QUEUED: i64 = i64::MAX;
 const SHUT: i64 = i64::MIN;
 
 /// What a wave is to work out.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Plan {
     pub metric: Metric,
     /// The highest cost that it keeps.
@@ -42,7 +43,8 @@ pub(super) struct Plan {
     pub only: Option<Vec<usize>>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(bound = "C: Cost")]
 struct Slot<C> {
     tile: Shelf<C>,
     duties: Duties,
@@ -54,7 +56,8 @@ struct Slot<C> {
     crowded_in: u32,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(bound = "C: Cost")]
 pub(super) struct Wave<C> {
     pub stencil: Stencil,
     tiling: Tiling,

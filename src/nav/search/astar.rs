@@ -3,6 +3,7 @@
 use fearless_simd::{Level, Simd, dispatch};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
+use serde::{Deserialize, Serialize};
 
 use super::heuristic::Estimate;
 use super::jumps::{Jumper, LEGAL_MOVES, Landing, stepped, surroundings};
@@ -24,7 +25,7 @@ pub(crate) struct Setting<'a> {
     pub landmarks: Option<&'a Landmarks>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 enum Status {
     #[default]
     NoRoute,
@@ -33,7 +34,7 @@ enum Status {
 }
 
 /// A search, and its memory, which the next one reuses.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Engine {
     pub(super) nodes: Nodes,
     open: OpenSet,

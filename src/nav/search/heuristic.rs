@@ -1,5 +1,7 @@
 //! Estimates of the cost that is left, from the distance alone.
 
+use serde::{Deserialize, Serialize};
+
 use super::AStar;
 use crate::map::Cell;
 use crate::nav::Metric;
@@ -7,7 +9,7 @@ use crate::nav::Metric;
 /// An estimate of the cost to the goal, as if all ground were the map's cheapest.
 ///
 /// One that can overestimate under the chosen metric may give a longer route than the shortest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Heuristic {
     /// Diagonal steps of √2, then straight ones.
@@ -26,7 +28,7 @@ pub enum Heuristic {
 const JUST_UNDER: f64 = 0.999_999;
 
 /// A heuristic for one goal, in the metric's whole numbers.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Estimate {
     goal: Cell,
     /// For each cell of the longer of |dx| and |dy|, of the shorter, and of the straight line.

@@ -3,6 +3,8 @@
 //! On even ground, some shortest route always takes its diagonal steps as early as walls allow. It
 //! turns only off a diagonal, or where a wall beside it ends. Such ends are found 55 cells at a time.
 
+use serde::{Deserialize, Serialize};
+
 use crate::map::{BitGrid, Cell, WINDOW};
 use crate::nav::metric::AROUND;
 use crate::simd::set_bits;
@@ -64,7 +66,7 @@ static ONWARD_MOVES: [[u8; 8]; 512] = {
 };
 
 /// A cell at which a route has a reason to turn.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Landing {
     pub cell: Cell,
     pub cost_so_far: u64,

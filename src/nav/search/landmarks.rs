@@ -4,6 +4,7 @@
 //! That stays true while cells only become costlier or walls, so only an easing edit ends it.
 
 use fearless_simd::{i32x8, prelude::*};
+use serde::{Deserialize, Serialize};
 
 use super::PathOptions;
 use crate::map::{Cell, CellRect, Map, Regions, Revision};
@@ -23,14 +24,14 @@ const CELLS_PER_WORK: u64 = 12;
 const BAND: i32 = 32;
 
 /// A goal's costs to the landmarks, and all bits set for those that were ready.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Bearings {
     costs: [i32; 8],
     is_ready: [i32; 8],
 }
 
 /// The landmark that is being added.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Survey {
     field: FlowField,
     rows_copied: i32,
@@ -38,7 +39,7 @@ struct Survey {
     remotest: Vec<Option<(i32, Cell)>>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Landmarks {
     revision: Revision,
     /// The metric and the size class that they hold for.

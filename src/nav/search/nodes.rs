@@ -1,5 +1,7 @@
 //! What a search knows of each cell, in memory that the next search need not clear.
 
+use serde::{Deserialize, Serialize};
+
 use crate::map::{Cell, Map};
 use crate::nav::metric::AROUND;
 
@@ -33,7 +35,7 @@ impl Record {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Nodes {
     /// With a margin of one cell, so that every neighbour can be read. Only the pages that a search
     /// touches take memory.

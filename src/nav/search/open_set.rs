@@ -6,6 +6,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::map::Cell;
 use crate::simd::set_bits;
 
@@ -16,7 +18,7 @@ const H_BITS: u32 = 38;
 const F_SHIFT: u32 = H_BITS + LOT_BITS + 2 * SIDE_BITS;
 
 /// From the highest bits down: f, h, the lot drawn for ties, the row and the column.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Entry(u128);
 
 impl Entry {
@@ -38,13 +40,17 @@ impl Entry {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct OpenSet {
     /// A bucket holds the entries whose f is the same but for this many bits.
     width_bits: u32,
     /// The number of the bucket whose turn it is. It also holds any lower entries, the best last.
     turn: u64,
     /// That bucket and those after it, and a bit for each that may hold something.
+    #[serde(
+        serialize_with = "crate::storage::array::serialize",
+        deserialize_with = "crate::storage::array::boxed"
+    )]
     ring: Box<[Vec<Entry>; BUCKETS]>,
     filled: [u64; BUCKETS / 64],
     /// The entries that were beyond the ring when they came.

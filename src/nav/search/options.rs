@@ -1,11 +1,13 @@
 //! What a route is asked for with.
 
+use serde::{Deserialize, Serialize};
+
 use super::Heuristic;
 use crate::map::{Cell, Map};
 use crate::nav::Metric;
 
 /// The kind of route to find.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PathOptions {
     /// How steps are measured. [`Metric::AnyAngle`] finds an octile route, and then straightens it
     /// wherever the body fits and the ground is no costlier.
@@ -25,7 +27,7 @@ impl Default for PathOptions {
 }
 
 /// How a route is searched for.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Method {
     /// The fastest way to a shortest route: jump points on even ground, and landmarks once they pay.
@@ -42,7 +44,7 @@ pub enum Method {
 ///
 /// It expands the open cell with the lowest f = g + h, and among those the one with the lowest h.
 /// It never opens a closed cell again.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AStar {
     /// The estimate h. The default is the metric's own distance over the cheapest ground, which
     /// never overestimates.

@@ -1,5 +1,7 @@
 //! Pulls a grid route taut: straight wherever the body fits and the ground is no costlier.
 
+use serde::{Deserialize, Serialize};
+
 use super::route::cells_along;
 use crate::map::{Cell, Map, sight};
 
@@ -7,7 +9,7 @@ use crate::map::{Cell, Map, sight};
 const ROUNDING: f64 = 1e-9;
 
 /// Memory that one route after another can use.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Smoother {
     cells: Vec<Cell>,
     /// Along the grid route, to each of its cells.

@@ -4,6 +4,7 @@ use std::fmt;
 use std::num::NonZeroU32;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::corridor::Corridor;
 use super::portals::{MOST_PORTALS, Portal, Sector};
@@ -19,7 +20,7 @@ use crate::nav::metric::{AROUND, Metric};
 const MARGIN_AT_ENDS: i32 = 40;
 
 /// A portal, by its sector and its number there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Node(NonZeroU32);
 
 impl Node {
@@ -83,7 +84,7 @@ impl Changes {
 /// assert_eq!(field.cost(Cell::new(100, 1900)), None);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Sectors {
     pub(super) options: FieldOptions,
     size_class: u16,

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::survey::{Bearings, UNKNOWN};
 use crate::map::{Cell, Map};
 use crate::nav::Metric;
@@ -16,7 +18,7 @@ pub(super) const NO_WAY: u32 = u32::MAX;
 pub(super) const MOST_PORTALS: usize = 2 * TILE_SIDE as usize;
 
 /// A cell on a sector's border. The one across the border is a portal too: its twin.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Portal {
     pub cell: Cell,
     /// An index of [`AROUND`], and its place among the portals of that side.
@@ -27,7 +29,7 @@ pub(super) struct Portal {
     pub bearings: Bearings,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Sector {
     /// Side by side, and in order along each.
     pub portals: Box<[Portal]>,

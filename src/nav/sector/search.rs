@@ -6,6 +6,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
+use serde::{Deserialize, Serialize};
+
 use super::graph::{Node, Sectors};
 use super::portals::NO_WAY;
 use super::survey::{self, Bearings, UNKNOWN};
@@ -20,7 +22,7 @@ const GREED: f32 = 0.05;
 /// Portals that are expanded in the time of one visit to a tile.
 const EXPANSIONS_PER_VISIT: usize = 32;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Label {
     pub cost: i64,
     /// The next portal on the way to the goal, unless the goal is in this sector.
@@ -31,7 +33,7 @@ pub(super) struct Label {
 const UNREACHED: Label = Label { cost: i64::MAX, next: None, is_closed: false };
 
 /// An open portal below its f, which is rounded to a small part of a cell, so that both fit one word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Entry(u64);
 
 impl Entry {
@@ -53,7 +55,7 @@ impl Entry {
 }
 
 /// The cell that the search heads for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Aim {
     cell: Cell,
     bearings: Bearings,
@@ -67,7 +69,7 @@ pub(super) enum Unfinished {
     Scarred,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct PortalSearch {
     goals: Vec<(FieldGoal, i64)>,
     /// For each sector, where its labels start, or 0.

@@ -6,6 +6,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::corridor::{Corridor, tiles_round, way};
 use super::graph::{Changes, Node, Sectors};
 use super::search::{PortalSearch, Unfinished};
@@ -27,7 +29,7 @@ const LEAST_MARGIN: i32 = TILE_SIDE;
 const MOST_SECTORS: usize = 3000;
 
 /// A cell with a unit on it, that stands for all in its part of a sector.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Start {
     cell: Cell,
     /// Once its way is known: the portal by which that leaves the sector, if it does.
@@ -46,7 +48,7 @@ impl Start {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Segments {
     goals: Vec<FieldGoal>,
     search: Option<PortalSearch>,

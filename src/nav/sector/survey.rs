@@ -4,6 +4,7 @@
 //! longer; once the errors add up, the landmarks are placed again.
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::graph::{Node, Sectors};
 use super::portals::{NO_WAY, Sector};
@@ -34,7 +35,7 @@ pub(super) fn least_cost(from: &Bearings, to: &Bearings) -> f32 {
     f32::from_bits(known.into_iter().fold(0, u32::max))
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Survey {
     placed: usize,
     /// The search from the next landmark.

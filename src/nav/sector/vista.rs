@@ -4,6 +4,7 @@
 //! So where a far point of the way is in plain sight, a whole stretch of the field's rim leads to it.
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::graph::{Node, Sectors};
 use super::search::PortalSearch;
@@ -16,7 +17,7 @@ use crate::nav::search::most_steps;
 const HALF_A_SECTOR: f32 = 0.48;
 
 /// A point on a way, with its cost to the goal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Vista {
     cost: i64,
     pub cell: Cell,

@@ -3,6 +3,7 @@
 mod directing;
 mod meters;
 mod readings;
+mod snapshot;
 mod sources;
 mod start;
 
@@ -42,6 +43,8 @@ pub use readings::{CountingLine, MeasuringArea, Reading};
 pub struct Study {
     simulation: Simulation,
     script: Arc<Script>,
+    /// Of its scene.
+    fingerprint: u64,
     /// For each crowd that is a source, where its units appear.
     grounds: Arc<[Option<Ground>]>,
     progress: Progress,

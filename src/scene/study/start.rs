@@ -46,6 +46,7 @@ impl Study {
         let mut study = Self {
             simulation,
             script: Arc::clone(script),
+            fingerprint: scene.fingerprint(),
             grounds: sources.map(|(ground, crowd)| crowd.inflow.map(|_| ground)).collect(),
             progress: Progress {
                 seed: *seed,

@@ -1,5 +1,7 @@
 //! The sectors of a large map, for each size of body on it.
 
+use serde::{Deserialize, Serialize};
+
 use crate::map::Map;
 use crate::nav::field::FieldOptions;
 use crate::nav::sector::{Changes, Sectors};
@@ -10,7 +12,7 @@ const MOST_CELLS_FOR_WHOLE_FIELDS: usize = 2048 * 2048;
 /// For placing landmarks again after edits.
 const VISITS_PER_TICK: usize = 128;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Atlas {
     /// `None` if fields are whole.
     by_size: Option<Vec<Sectors>>,

@@ -10,6 +10,8 @@ mod upkeep;
 
 use std::collections::VecDeque;
 
+use serde::{Deserialize, Serialize};
+
 use super::types::Settings;
 use crate::map::{Cell, CellRect, Map};
 use crate::nav::{Destination, Target};
@@ -22,7 +24,7 @@ use rebuilding::Rebuilds;
 use traffic::Traffic;
 
 /// What makes two destinations the same.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Key {
     pub order: usize,
     /// The place that stands in for that goal, if the goal itself cannot be reached.
@@ -33,7 +35,7 @@ pub(super) struct Key {
 }
 
 /// Where the units of a destination are.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) enum Home {
     #[default]
     Unknown,
@@ -42,7 +44,7 @@ pub(super) enum Home {
     Several,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Account {
     key: Key,
     home: Home,
@@ -63,7 +65,7 @@ struct Account {
     is_queued: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Destinations {
     pub atlas: Atlas,
     pub orders: OrderBook,

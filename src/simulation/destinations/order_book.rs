@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::nav::{Navigation, OnArrival};
 use crate::simulation::{Goal, UnitId};
 
 /// What units are to do about a goal. Lengths are in cells.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Purpose {
     Reach,
     /// The goal moves with a unit of this radius.
@@ -15,7 +17,7 @@ pub(crate) enum Purpose {
     Flee(f32),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Order {
     /// Measured in cells.
     pub goal: Goal,
@@ -39,14 +41,14 @@ impl Order {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Entry {
     order: Order,
     /// One for each size of body, and for each place that stands in for the goal.
     destinations: Vec<usize>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct OrderBook {
     entries: Vec<Option<Entry>>,
     by_signature: BTreeMap<Signature, usize>,

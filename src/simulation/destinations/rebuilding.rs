@@ -1,6 +1,8 @@
 //! Fields that are built again while their units follow the old ones: because the goal has moved,
 //! or to lead round the latest jams.
 
+use serde::{Deserialize, Serialize};
+
 use super::Destinations;
 use super::upkeep::VISITS_PER_TICK;
 use crate::map::Map;
@@ -14,14 +16,14 @@ const FEWEST_VISITS: usize = 6;
 const TICKS_FOR_A_CHASE: usize = 4;
 const FEWEST_VISITS_FOR_A_CHASE: usize = 192;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Rebuild {
     pub destination: usize,
     pub field: FlowField,
     visits: usize,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Rebuilds {
     pub chase: Option<Rebuild>,
     pub detour: Option<Rebuild>,

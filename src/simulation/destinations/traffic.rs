@@ -6,6 +6,8 @@
 //! The costs are smooth and finely graded. A crowd would chase every chance dip in them, and the
 //! swerving would cost it more than the jams do.
 
+use serde::{Deserialize, Serialize};
+
 use crate::crowd::fixed::{self, QUANTA_PER_CELL};
 use crate::crowd::{Body, Crowd};
 use crate::map::{Cell, CellRect, Map};
@@ -32,20 +34,24 @@ const PATCHES: usize = (BLOCK * BLOCK) as usize;
 /// A value for each patch of a block, and for one more on every side.
 type Bordered = [[f32; BLOCK as usize + 2]; BLOCK as usize + 2];
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Block {
     /// Its place among the blocks.
     place: Cell,
     /// For each patch: 1 in a standing jam on open ground, and 0 where all walk freely.
+    #[serde(with = "crate::storage::array")]
     delay: [f32; PATCHES],
     /// The share of the ground round each patch that is open. Else walls would seem to thin a jam.
+    #[serde(with = "crate::storage::array")]
     openness: [f32; PATCHES],
     /// What the map shows for each patch.
+    #[serde(with = "crate::storage::array")]
     surcharge: [u8; PATCHES],
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Traffic {
+    #[serde(with = "crate::map::stored")]
     pub map: Map,
     /// A patch is 2 to this power cells wide.
     patch_bits: i32,
