@@ -5,11 +5,13 @@ use throng::{Cell, Map, Simulation, Unit, UnitId, Vec2};
 #[derive(Default)]
 pub struct Checker {
     /// By unit index.
-    last: Vec<Option<(UnitId, Vec2)>>,
+    pub last: Vec<Option<(UnitId, Vec2)>>,
     /// Until this time, bodies may still overlap as they were placed.
     pub time_to_part: f32,
     /// The deepest overlap seen, as a share of the sum of the radii.
     pub worst_overlap: f32,
+    /// In place of the units' own speeds, when the caller pushes them.
+    pub top_speed: Option<f32>,
 }
 
 impl Checker {
@@ -38,7 +40,7 @@ impl Checker {
 
             let moved = from.distance(position);
             assert!(
-                moved <= 1.5 * unit.speed * tick + rounding,
+                moved <= self.top_speed.unwrap_or(1.5 * unit.speed) * tick + rounding,
                 "tick {now}: {unit:?} moved {moved}"
             );
             let room = distance_to_walls(map, from, position, radius);

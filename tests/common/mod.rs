@@ -6,6 +6,7 @@ pub mod checker;
 pub mod oracle;
 pub mod run;
 pub mod trial;
+pub mod turning;
 
 use std::path::PathBuf;
 

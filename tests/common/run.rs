@@ -5,23 +5,49 @@ use throng::{
 };
 
 use super::checker::Checker;
+use super::turning;
 
 pub struct Run {
     pub simulation: Simulation,
     pub checker: Checker,
     /// The time and state of each unit when it arrived.
     pub arrivals: Vec<(f32, Unit)>,
+    /// Those that have been reported as blocked.
+    pub blocked: Vec<Unit>,
+    way: u64,
 }
 
 impl Run {
     pub fn new(simulation: Simulation) -> Self {
-        Self { checker: Checker::new(&simulation), simulation, arrivals: Vec::new() }
+        Self {
+            checker: Checker::new(&simulation),
+            simulation,
+            arrivals: Vec::new(),
+            blocked: Vec::new(),
+            way: 0,
+        }
     }
 
     pub fn scene(text: &str, seed: u64) -> Self {
         let mut scene = Scene::parse(text).unwrap();
         scene.seed = seed;
         Self::new(scene.simulation().unwrap())
+    }
+
+    /// Each seed also mirrors and rotates the scene in one of eight ways.
+    pub fn turned(text: &str, seed: u64) -> Self {
+        Self { way: seed % 8, ..Self::scene(&turning::turned(text, seed % 8), seed) }
+    }
+
+    /// The units, at their places in the scene as it was written.
+    pub fn units(&self) -> impl Iterator<Item = Unit> {
+        self.simulation.units().map(|unit| self.upright(unit))
+    }
+
+    fn upright(&self, mut unit: Unit) -> Unit {
+        unit.position =
+            turning::upright(unit.position, self.simulation.map().world_size(), self.way);
+        unit
     }
 
     /// A unit on each `S` of a typed map walks to the `G`.
@@ -56,8 +82,10 @@ impl Run {
         self.simulation.step();
         self.checker.check(&self.simulation);
         for event in self.simulation.events() {
-            if let Event::Arrived(unit) = event {
-                self.arrivals.push((self.seconds(), *unit));
+            match *event {
+                Event::Arrived(unit) => self.arrivals.push((self.seconds(), self.upright(unit))),
+                Event::Blocked(unit) => self.blocked.push(unit),
+                _ => {}
             }
         }
     }
@@ -72,23 +100,33 @@ impl Run {
     /// Steps until no unit walks, and returns the time.
     #[track_caller]
     pub fn until_arrived(&mut self, deadline: f32) -> f32 {
-        self.watch_until_arrived(deadline, |_| {})
+        while self.is_walking_in_time(deadline) {
+            self.step();
+        }
+        self.seconds()
     }
 
     /// The same, showing `watch` every unit on every tick.
     #[track_caller]
     pub fn watch_until_arrived(&mut self, deadline: f32, mut watch: impl FnMut(Unit)) -> f32 {
-        while self.simulation.walking() > 0 {
-            let left = self.simulation.walking();
-            assert!(
-                self.seconds() < deadline,
-                "{left} still walk after {deadline} s, such as {:?}",
-                self.simulation.units().find(|unit| unit.state == UnitState::Walking)
-            );
+        while self.is_walking_in_time(deadline) {
             self.step();
-            self.simulation.units().for_each(&mut watch);
+            self.units().for_each(&mut watch);
         }
         self.seconds()
+    }
+
+    #[track_caller]
+    fn is_walking_in_time(&self, deadline: f32) -> bool {
+        let left = self.simulation.walking();
+        let walks = |unit: &Unit| matches!(unit.state, UnitState::Walking | UnitState::Blocked);
+        assert!(
+            left == 0 || self.seconds() < deadline,
+            "{left} still walk after {deadline} s in way {}, such as {:?}",
+            self.way,
+            self.simulation.units().find(walks)
+        );
+        left > 0
     }
 
     pub fn ids(&self) -> Vec<UnitId> {
@@ -121,17 +159,7 @@ pub fn turned_every_way(rows: &str) -> Vec<String> {
 
 /// The `[map]` table of a floor with walls, all in metres.
 pub fn floor(size: [f32; 2], cell: f32, walls: &[[f32; 4]]) -> String {
-    let centres =
-        |length: f32| (0..(length / cell).round() as u32).map(|n| (n as f32 + 0.5) * cell);
-    let is_wall =
-        |x, y| walls.iter().any(|&[x0, y0, x1, y1]| (x0..x1).contains(&x) && (y0..y1).contains(&y));
-    let row = |y| {
-        centres(size[0]).map(|x| if is_wall(x, y) { '#' } else { '.' }).collect::<String>() + "\n"
-    };
-    format!(
-        "[map]\ncell_size = {cell}\nrows = '''\n{}'''\n",
-        centres(size[1]).map(row).collect::<String>()
-    )
+    format!("[map]\nextent = {size:?}\ncell_size = {cell}\nwalls = {walls:?}\n")
 }
 
 /// A `[[crowd]]` table. More keys may follow it.
