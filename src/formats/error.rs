@@ -9,11 +9,13 @@ pub struct LoadError {
     file: Option<PathBuf>,
     place: Option<(usize, usize)>,
     cause: String,
+    /// The start of a file can prove this fault, whatever follows.
+    past_limit: bool,
 }
 
 impl LoadError {
     pub(crate) fn new(cause: impl fmt::Display) -> Self {
-        Self { file: None, place: None, cause: cause.to_string() }
+        Self { file: None, place: None, cause: cause.to_string(), past_limit: false }
     }
 
     /// Lines and columns count from 1.
@@ -24,8 +26,18 @@ impl LoadError {
     /// An error at a byte offset of `text`.
     pub(crate) fn at_offset(text: &str, offset: usize, cause: impl fmt::Display) -> Self {
         let before = &text[..text.floor_char_boundary(offset)];
-        let in_line = before.rsplit('\n').next().unwrap_or_default();
-        Self::at(before.matches('\n').count() + 1, in_line.chars().count() + 1, cause)
+        let in_line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
+        let lines = before.lines().map(|line| line.matches('\r').count()).sum::<usize>()
+            + before.matches('\n').count();
+        Self::at(lines + 1, in_line.chars().count() + 1, cause)
+    }
+
+    pub(super) fn past_limit(self) -> Self {
+        Self { past_limit: true, ..self }
+    }
+
+    pub(super) fn is_past_limit(&self) -> bool {
+        self.past_limit
     }
 
     /// Names the file, unless the error already belongs to one.
@@ -65,3 +77,11 @@ impl fmt::Display for LoadError {
 }
 
 impl std::error::Error for LoadError {}
+
+/// A piece of a user's file, in backticks, fit for one line of a message.
+pub(crate) fn quoted(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let printable = |symbol: char| if symbol.is_control() { '\u{fffd}' } else { symbol };
+    let start: String = text.chars().take(LONGEST).map(printable).collect();
+    format!("`{start}{}`", if text.chars().nth(LONGEST).is_some() { "…" } else { "" })
+}

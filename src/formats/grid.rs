@@ -1,68 +1,15 @@
-//! Grids of characters, one to a cell.
+//! Grids of characters as people type them, one to a cell.
 
-use super::LoadError;
+use super::alphabet::Alphabet;
+use super::lines::{self, Line, MAX_SIDE, lines};
+use super::{LoadError, MapFile, MapFormat};
 use crate::map::Map;
 
-/// What a format's characters mean.
-pub(super) struct Legend {
-    pub cost_of: fn(u8) -> Option<u8>,
-    /// Completes "expected …".
-    pub expected: &'static str,
-}
+const EXPECTED: &str = "`.` for open ground, `#` for a wall, or a cost from 1 to 9";
 
-const TYPED: Legend = Legend {
-    cost_of: |symbol| match symbol {
-        b'.' => Some(Map::OPEN),
-        b'#' => Some(Map::WALL),
-        b'1'..=b'9' => Some(symbol - b'0'),
-        _ => None,
-    },
-    expected: "`.` for open ground, `#` for a wall, or a cost from 1 to 9",
-};
-
-/// A line that holds something.
-#[derive(Clone, Copy)]
-pub(super) struct Line<'a> {
-    pub number: usize,
-    indent: usize,
-    /// Without the space round it.
-    pub text: &'a str,
-}
-
-impl Line<'_> {
-    /// An error this many characters into the line's text.
-    pub fn error(self, offset: usize, cause: impl std::fmt::Display) -> LoadError {
-        LoadError::at(self.number, self.indent + offset + 1, cause)
-    }
-}
-
-pub(super) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
-    let all = text.lines().flat_map(|line| line.split('\r')).zip(1..).map(|(line, number)| {
-        let indent = line.chars().take_while(|symbol| symbol.is_whitespace()).count();
-        Line { number, indent, text: line.trim() }
-    });
-    all.filter(|line| !line.text.is_empty())
-}
-
-/// Appends the costs of a row, which must be `width` cells long. `why` says who set that width.
-pub(super) fn read_row(
-    line: Line,
-    legend: &Legend,
-    (width, why): (usize, &str),
-    costs: &mut Vec<u8>,
-) -> Result<(), LoadError> {
-    let table: [Option<u8>; 256] = std::array::from_fn(|symbol| (legend.cost_of)(symbol as u8));
-    if let Some(offset) = line.text.bytes().position(|symbol| table[usize::from(symbol)].is_none())
-    {
-        let symbol = line.text[offset..].chars().next().unwrap_or_default();
-        return Err(line.error(offset, format!("found {symbol:?}; expected {}", legend.expected)));
-    }
-    if line.text.len() != width {
-        let cause = format!("this row has {} cells, but {why} {width}", line.text.len());
-        return Err(line.error(line.text.len().min(width), cause));
-    }
-    costs.extend(line.text.bytes().map(|symbol| table[usize::from(symbol)].unwrap_or(Map::WALL)));
-    Ok(())
+/// The characters of a file, which may have been drawn for another program.
+pub(super) fn alphabet() -> Alphabet {
+    Alphabet::new(".·SG", "#X@█+-|", EXPECTED).with_digits()
 }
 
 impl Map {
@@ -77,14 +24,62 @@ impl Map {
     /// # Ok::<(), throng::LoadError>(())
     /// ```
     pub fn from_rows(text: &str) -> Result<Self, LoadError> {
-        let rows = lines(text);
-        let width = rows.clone().next().map_or(0, |first| first.text.chars().count());
-        let height = rows.clone().count();
-        Self::check_size(width as u64, height as u64).map_err(LoadError::new)?;
-        let mut costs = Vec::new();
-        for row in rows {
-            read_row(row, &TYPED, (width, "the first has"), &mut costs)?;
-        }
-        Self::from_costs(width as u32, height as u32, costs).map_err(LoadError::new)
+        Self::from_rows_with(text, &[])
     }
+
+    pub(crate) fn from_rows_with(text: &str, legend: &[(String, u8)]) -> Result<Self, LoadError> {
+        let alphabet = Alphabet::new(".", "#", EXPECTED).with_digits().with_legend(legend)?;
+        Ok(read_rows(&lines::rows(lines(text))?, &alphabet)?.map)
+    }
+}
+
+pub(super) fn read(text: &str, legend: &[(String, u8)]) -> Result<MapFile, LoadError> {
+    let mut alphabet = alphabet().with_legend(legend)?;
+    let is_title = |line: &Line| line.is_prose(|symbol| alphabet.cost(symbol).is_some());
+    let titles = lines(text).take_while(is_title).count();
+    let rows = lines::rows(lines(text).skip(titles))?;
+    let mut notes = Vec::new();
+    if titles > 0 {
+        notes.push(format!("The grid starts on line {}, below a title.", rows[0].number));
+    }
+    if alphabet.cost(' ').is_none() && is_drawn_with_spaces(&rows) {
+        alphabet.define(' ', Map::OPEN);
+        notes.push("Spaces are open ground.".into());
+    }
+    Ok(MapFile { notes, ..read_rows(&rows, &alphabet)? })
+}
+
+/// Whether nothing but spaces can stand for the ground, and some lie between or before the walls.
+fn is_drawn_with_spaces(rows: &[Line]) -> bool {
+    let is_ground = |symbol: char| matches!(symbol, '.' | '·' | '0'..='9');
+    !rows.iter().any(|row| row.text.contains(is_ground))
+        && rows.iter().any(|row| row.text.contains(' ') || row.indent() != rows[0].indent())
+}
+
+fn read_rows(rows: &[Line], alphabet: &Alphabet) -> Result<MapFile, LoadError> {
+    // Where a space is a cell, rows stand as they look, and editors may have trimmed their ends.
+    let space = alphabet.cost(' ');
+    let margin = rows.iter().map(|row| row.indent()).min().unwrap_or(0);
+    let span = |row: &Line| {
+        let start = if space.is_some() { row.indent() - margin } else { 0 };
+        start..start + row.text.chars().count()
+    };
+    let measured = if space.is_some() { rows } else { &rows[..1] };
+    let widest = measured.iter().max_by_key(|row| span(row).end).expect("there are rows");
+    let width = span(widest).end;
+    if width > MAX_SIDE {
+        return Err(widest.too_wide());
+    }
+    let mut costs = Vec::new();
+    for (row, done) in rows.iter().zip(0..) {
+        if let Some(space) = space {
+            let span = span(row);
+            costs.resize(done * width + span.start, space);
+            alphabet.read_row(*row, (span.len(), ""), &mut costs)?;
+            costs.resize((done + 1) * width, space);
+        } else {
+            alphabet.read_row(*row, (width, "the first has"), &mut costs)?;
+        }
+    }
+    MapFile::new(MapFormat::Text, (width, rows.len()), costs)
 }

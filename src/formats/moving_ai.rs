@@ -1,33 +1,28 @@
 //! The `.map` files of the Moving AI benchmarks.
 
-use super::LoadError;
-use super::grid::{self, Legend, Line};
+use super::alphabet::Alphabet;
+use super::lines::{Line, lines};
+use super::{LoadError, MapFile, MapFormat};
 use crate::map::Map;
 
-const LEGEND: Legend = Legend {
-    cost_of: |symbol| match symbol.to_ascii_uppercase() {
-        b'.' | b'G' | b'S' => Some(Map::OPEN),
-        b'@' | b'O' | b'T' | b'W' => Some(Map::WALL),
-        _ => None,
-    },
-    expected: "one of `.GS` for open ground or `@OTW` for a wall",
-};
-
-pub(super) fn read_map(text: &str) -> Result<Map, LoadError> {
-    let mut lines = grid::lines(text);
+pub(super) fn read(text: &str, legend: &[(String, u8)]) -> Result<MapFile, LoadError> {
+    let expected = "one of `.GS` for open ground or `@OTW` for a wall";
+    let alphabet = Alphabet::new(".GS", "@OTW", expected).with_legend(legend)?;
+    let mut lines = lines(text);
     let (width, height) = read_header(&mut lines)?;
-    let mut costs = Vec::new();
+    // The header alone is no reason to believe that there are so many cells.
+    let mut costs = Vec::with_capacity(text.len().min(width * height));
     for (row, line) in lines.enumerate() {
         if row == height {
             return Err(line.error(0, format!("the header gives {height} rows, but more follow")));
         }
-        grid::read_row(line, &LEGEND, (width, "the header gives"), &mut costs)?;
+        alphabet.read_row(line, (width, "the header gives"), &mut costs)?;
     }
     if costs.len() < width * height {
         let cause = format!("the file ends after {} of {height} rows", costs.len() / width);
         return Err(LoadError::at_offset(text, text.trim_end().len(), cause));
     }
-    Map::from_costs(width as u32, height as u32, costs).map_err(LoadError::new)
+    MapFile::new(MapFormat::MovingAi, (width, height), costs)
 }
 
 /// Reads up to the line `map`, and returns the width and height.
@@ -44,7 +39,8 @@ fn read_header<'a>(lines: impl Iterator<Item = Line<'a>>) -> Result<(usize, usiz
             ("width", _) => width = Some(number()?),
             ("height", _) => height = Some(number()?),
             ("map", Some((width, height))) => {
-                Map::check_size(width, height).map_err(|cause| line.error(0, cause))?;
+                Map::check_size(width, height)
+                    .map_err(|cause| line.error(0, cause).past_limit())?;
                 return Ok((width as usize, height as usize));
             }
             ("map", None) => return Err(line.error(0, "the header needs a `width` and a `height`")),
