@@ -21,8 +21,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| match TARGET.as_str() {
         map("a.png", input, MapOptions { pixels_per_cell: 3, ..colours })
     }
     "tiled" => {
-        let floor = vec!["ground".into()];
-        map("a.tmx", input, MapOptions { floor, cells_per_tile: 3, ..legend(&[("mud", 4)]) })
+        let floor_layers = vec!["ground".into()];
+        map("a.tmx", input, MapOptions { floor_layers, cells_per_tile: 3, ..legend(&[("mud", 4)]) })
     }
     "scene" => scene(input),
     other => panic!("there is no target {other}"),

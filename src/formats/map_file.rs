@@ -13,7 +13,7 @@ use crate::map::{Map, Rect};
 /// ```no_run
 /// use throng::{MapFile, MapOptions};
 ///
-/// let options = MapOptions { walls: vec!["Buildings".into()], ..MapOptions::default() };
+/// let options = MapOptions { wall_layers: vec!["Buildings".into()], ..MapOptions::default() };
 /// let town = MapFile::load("town.tmx", &options)?;
 /// println!("{:?} with {} objects", town.map, town.objects.len());
 /// # Ok::<(), throng::LoadError>(())

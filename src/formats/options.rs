@@ -12,9 +12,9 @@ pub struct MapOptions {
     /// [`Map::WALL`]: crate::Map::WALL
     pub legend: Vec<(String, u8)>,
     /// The layers of a Tiled map whose tiles and shapes are walls.
-    pub walls: Vec<String>,
+    pub wall_layers: Vec<String>,
     /// The layers of a Tiled map that are its floor. Whatever they leave bare is a wall.
-    pub floor: Vec<String>,
+    pub floor_layers: Vec<String>,
     /// How many cells span a tile of a Tiled map, from 1 to 64. More follow shapes more closely.
     pub cells_per_tile: u32,
     /// How many pixels of a floor plan span a cell. A cell with any wall in it is a wall.
@@ -23,8 +23,8 @@ pub struct MapOptions {
 
 impl Default for MapOptions {
     fn default() -> Self {
-        let (legend, walls, floor) = Default::default();
-        Self { legend, walls, floor, cells_per_tile: 1, pixels_per_cell: 1 }
+        let (legend, wall_layers, floor_layers) = Default::default();
+        Self { legend, wall_layers, floor_layers, cells_per_tile: 1, pixels_per_cell: 1 }
     }
 }
 
@@ -33,10 +33,10 @@ impl MapOptions {
     const MOST_CELLS_PER_TILE: u32 = 64;
 
     pub(crate) fn check(&self, format: MapFormat) -> Result<(), LoadError> {
-        let Self { legend, walls, floor, cells_per_tile, pixels_per_cell } = self;
+        let Self { legend, wall_layers, floor_layers, cells_per_tile, pixels_per_cell } = self;
         for (name, is_set, owner) in [
-            ("walls", !walls.is_empty(), MapFormat::Tiled),
-            ("floor", !floor.is_empty(), MapFormat::Tiled),
+            ("wall_layers", !wall_layers.is_empty(), MapFormat::Tiled),
+            ("floor_layers", !floor_layers.is_empty(), MapFormat::Tiled),
             ("cells_per_tile", *cells_per_tile != 1, MapFormat::Tiled),
             ("pixels_per_cell", *pixels_per_cell != 1, MapFormat::Png),
         ] {
@@ -46,8 +46,8 @@ impl MapOptions {
             }
         }
         let (most_entries, most_cells) = (Self::MOST_ENTRIES, Self::MOST_CELLS_PER_TILE);
-        let cause = if legend.len().max(walls.len()).max(floor.len()) > most_entries {
-            format!("`legend`, `walls` and `floor` hold up to {most_entries} entries each")
+        let cause = if legend.len().max(wall_layers.len()).max(floor_layers.len()) > most_entries {
+            format!("the legend and the lists of layers hold up to {most_entries} entries each")
         } else if !(1..=most_cells).contains(cells_per_tile) {
             format!("`cells_per_tile` must be from 1 to {most_cells}, not {cells_per_tile}")
         } else if *pixels_per_cell == 0 {

@@ -121,10 +121,10 @@ fn a_file_that_is_no_map_is_named_for_what_it_is() {
 
 #[test]
 fn an_option_for_another_format_is_refused() {
-    let walls = MapOptions { walls: vec!["a".into()], ..plain() };
+    let walls = MapOptions { wall_layers: vec!["a".into()], ..plain() };
     assert_refused(
         load("a.txt", "..", &walls),
-        "`walls` applies to a Tiled map, but this is a text",
+        "`wall_layers` applies to a Tiled map, but this is a text",
     );
     assert_refused(load("a.txt", "..", &legend(&[("#00f", 2)])), "single characters, not `#00f`");
 }

@@ -62,7 +62,7 @@ fn layers_are_chosen_by_name_path_group_or_property() {
     assert_eq!(read(&plain()), "#333");
     assert_eq!(read(&walls("town")), "3##3");
     assert_eq!(read(&walls("town/trees")), "33#3");
-    assert_eq!(read(&MapOptions { floor: vec!["town".into()], ..walls("houses") }), "##3#");
+    assert_eq!(read(&MapOptions { floor_layers: vec!["town".into()], ..walls("houses") }), "##3#");
 }
 
 #[test]
@@ -143,7 +143,7 @@ fn a_map_that_does_not_say_what_is_a_wall_shows_scene_lines_that_work() {
     let lines: toml::Table = message[message.find("[map]").unwrap()..].parse().unwrap();
     assert_eq!(lines["map"]["file"].as_str(), Some("a.tmx"));
     assert_eq!(
-        cells(read([2, 1], &content, &walls(lines["map"]["walls"].as_str().unwrap()))),
+        cells(read([2, 1], &content, &walls(lines["map"]["wall_layers"][0].as_str().unwrap()))),
         ".#"
     );
     assert_refused(

@@ -50,5 +50,5 @@ pub fn read(size: [u32; 2], content: &[&str], options: &MapOptions) -> Result<Ma
 }
 
 pub fn walls(name: &str) -> MapOptions {
-    MapOptions { walls: vec![name.into()], ..MapOptions::default() }
+    MapOptions { wall_layers: vec![name.into()], ..MapOptions::default() }
 }

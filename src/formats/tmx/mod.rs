@@ -46,7 +46,7 @@ pub(super) fn read(text: &str, request: Request) -> Result<MapFile, LoadError> {
         notes.push(format!("The map is infinite. Cell 0,0 is in Tiled's tile {x},{y}."));
     }
 
-    let bare = if options.floor.is_empty() { Map::OPEN } else { Map::WALL };
+    let bare = if options.floor_layers.is_empty() { Map::OPEN } else { Map::WALL };
     let mut painter = Painter::new(Canvas::new(scale, size, bare)?, &options.legend);
     let mut floors = sheets.iter().filter(|sheet| sheet.is_floor);
     floors.try_for_each(|sheet| painter.paint_all(sheet, Paint::Floor))?;

@@ -33,7 +33,9 @@ pub(super) fn flatten<'m>(
 ) -> Result<Vec<Sheet<'m>>, LoadError> {
     let mut sheets = Vec::new();
     map.layers().try_for_each(|layer| add(layer, None, options, &mut sheets))?;
-    for (key, names) in [("walls", &options.walls), ("floor", &options.floor)] {
+    for (key, names) in
+        [("wall_layers", &options.wall_layers), ("floor_layers", &options.floor_layers)]
+    {
         for name in names {
             let mut named = sheets.iter().filter(|sheet| sheet.is_called(name));
             if !named.any(|sheet| !matches!(sheet.layer.layer_type(), LayerType::Image(_))) {
@@ -62,17 +64,17 @@ fn add<'m>(
         }
     };
     sheet.offset += DVec2::new(layer.offset_x.into(), layer.offset_y.into());
-    sheet.is_floor |= options.floor.iter().any(|name| sheet.is_called(name));
+    sheet.is_floor |= options.floor_layers.iter().any(|name| sheet.is_called(name));
     sheet.role = meaning::role(&layer.user_type).or(meaning::role(&layer.name)).or(sheet.role);
 
-    let as_wall = options.walls.iter().any(|name| sheet.is_called(name)).then_some(Map::WALL);
+    let as_wall = options.wall_layers.iter().any(|name| sheet.is_called(name)).then_some(Map::WALL);
     let listed = options.legend.iter().find(|(name, _)| sheet.is_called(name));
     if let Some(cost) = as_wall.or(listed.map(|entry| entry.1)) {
         (sheet.cost, sheet.is_forced) = (Some(cost), true);
     } else if !sheet.is_forced {
         let own = meaning::cost(&layer.user_type, &layer.properties)
             .map_err(|cause| LoadError::new(format!("layer {}: {cause}", quoted(&sheet.path))))?;
-        let by_name = options.walls.is_empty() && meaning::names_a_wall(&layer.name);
+        let by_name = options.wall_layers.is_empty() && meaning::names_a_wall(&layer.name);
         sheet.cost = own.or(by_name.then_some(Map::WALL)).or(sheet.cost);
     }
     sheets.push(sheet.clone());
@@ -129,7 +131,7 @@ pub(super) fn ask_for_walls(sheets: &[Sheet], file: &Path) -> LoadError {
     LoadError::new(format!(
         "nothing in the map says what is a wall. {}\n\
          Name the layer of walls in a scene file beside the map:\n\n\
-         [map]\nfile = {name}\nwalls = {layer}",
+         [map]\nfile = {name}\nwall_layers = [{layer}]",
         list(sheets)
     ))
 }
