@@ -69,6 +69,9 @@ impl MapFormat {
             let cause = "this is neither UTF-8 text nor a PNG image, so it cannot be a map";
             return Err(LoadError::new(cause));
         }
+        if lines(text).any(|line| line.text == "[map]") {
+            return Err(LoadError::new("this is a scene, and the name of one must end in .toml"));
+        }
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         let has_header = |keys: &[&str]| {
             let mut words = lines(text).take(4).filter_map(|line| line.words().next());

@@ -113,6 +113,7 @@ fn a_file_that_is_no_map_is_named_for_what_it_is() {
         ("a.csv", b"\xff\xfe1\0,\x001\0", "a.csv:1:1: the text is not UTF-8"),
         ("a.txt", b"..\n.\xe9", "a.txt:2:2: the text is not UTF-8"),
         ("a.bin", b"\x01\0\x02", "neither UTF-8 text nor a PNG image"),
+        ("a.toml.txt", b"seed = 1\n[map]\n", "this is a scene"),
         ("a.txt", b" \n", "the file is empty"),
     ] {
         assert_refused(load(name, bytes, &plain()), expected);

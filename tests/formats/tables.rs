@@ -21,6 +21,8 @@ fn a_table_reads_the_same_however_it_was_saved() {
         "sep=|\n1|0|3\n9|1|1\n",
         "\"Costs, ground floor\";;\n;;\n1;0;3\n9;1;1\n",
         "A,B,C\n1,0,3\n9,1,1\n",
+        "A,B,C\n,(m),(m)\n1,0,3\n9,1,1\n",
+        ",A,B,C\nnorth,1,0,3\nsouth,9,1,1\n",
         ",0,1,2\n0,1,0,3\n1,9,1,1\n",
         "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",1,0,3\n\"2\",9,1,1\n",
         "row,c0,c1,c2\n0,1,0,3\n1,9,1,1\n",

@@ -119,6 +119,8 @@ impl Layout {
         let margin = fields.iter().take_while(is_margin).count();
         let has_labels = heading.len() == fields.len()
             && margin + 1 < fields.len()
+            && (is_word(fields[margin])
+                || below.get(margin).is_none_or(|next| counts_up(&[fields[margin], next])))
             && (heading[margin].is_empty()
                 || INDEX_NAMES.iter().any(|name| name.eq_ignore_ascii_case(heading[margin])));
         let first_column = margin + usize::from(has_labels);
