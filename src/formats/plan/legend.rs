@@ -1,6 +1,6 @@
 //! From colours to costs. A soft edge blends two colours, and must not be taken for a third.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use glam::IVec3;
 
@@ -31,9 +31,9 @@ impl Look {
 pub(super) struct Legend {
     /// White and black come last, unless they are listed.
     colours: Vec<(Colour, u8)>,
-    exact: HashMap<Colour, u8>,
+    /// The same, sorted.
+    exact: Vec<(Colour, u8)>,
     known: Vec<Option<Look>>,
-    last: (Colour, Look),
 }
 
 impl Legend {
@@ -44,22 +44,16 @@ impl Legend {
         let listed = entries.iter().map(|(key, cost)| Ok((parse_colour(key)?, *cost)));
         let mut colours = listed.collect::<Result<Vec<_>, LoadError>>()?;
         colours.extend([WHITE, BLACK]);
-        let mut exact = HashMap::new();
+        let mut exact = BTreeMap::new();
         colours.retain(|&(colour, cost)| *exact.entry(colour).or_insert(cost) == cost);
-        let last = (colours[0].0, Look::solid(colours[0].1));
-        Ok(Some(Self { colours, exact, known: vec![None; 1 << (3 * BITS)], last }))
+        let exact = exact.into_iter().collect();
+        Ok(Some(Self { colours, exact, known: vec![None; 1 << (3 * BITS)] }))
     }
 
-    #[inline]
     pub fn look_of(&mut self, colour: Colour) -> Look {
-        if colour != self.last.0 {
-            let exact = self.exact.get(&colour).map(|&cost| Look::solid(cost));
-            self.last = (colour, exact.unwrap_or_else(|| self.look_up(colour)));
+        if let Ok(index) = self.exact.binary_search_by_key(&colour, |entry| entry.0) {
+            return Look::solid(self.exact[index].1);
         }
-        self.last.1
-    }
-
-    fn look_up(&mut self, colour: Colour) -> Look {
         let coarse = colour.map(|channel| channel >> (8 - BITS));
         let index = coarse.iter().fold(0, |index, &channel| index << BITS | usize::from(channel));
         let middle = coarse.map(|channel| (2 * channel + 1) << (7 - BITS));

@@ -63,10 +63,10 @@ fn decode(bytes: &[u8], mut legend: Option<Legend>) -> Result<Plan, LoadError> {
         lightness.clear();
         if let Some(legend) = &mut legend {
             costs.clear();
-            let looks = colours.iter().map(|&colour| legend.look_of(colour));
-            for look in looks {
-                lightness.push(look.lightness);
-                costs.push(look.cost);
+            for run in colours.chunk_by(|a, b| a == b) {
+                let look = legend.look_of(run[0]);
+                lightness.resize(lightness.len() + run.len(), look.lightness);
+                costs.resize(lightness.len(), look.cost);
             }
             place(&mut plan.costs, &costs);
         } else {

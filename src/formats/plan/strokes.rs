@@ -60,27 +60,38 @@ fn is_stroke(own: i16, partner: i16, ground: i16) -> bool {
 /// Where faint lines meet, each hides the other's ground. So a faint line also takes the pixels
 /// next to it that hold two fifths as much ink.
 fn close_corners(lightness: &mut [u8], width: usize, costs: &mut [u8]) {
-    let height = lightness.len() / width;
-    for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
-        let own = lightness[y * width + x];
-        if !((own >= FAINT) & (costs[y * width + x] == Map::WALL)) {
-            continue;
-        }
-        let index = |dx: isize, dy: isize| {
-            y.saturating_add_signed(dy).min(height - 1) * width
-                + x.saturating_add_signed(dx).min(width - 1)
-        };
-        let is_light = |dx, dy| i16::from(lightness[index(dx, dy)]) >= DARK;
-        if is_light(-2, 0) && is_light(2, 0) || is_light(0, -2) && is_light(0, 2) {
-            let around = [-1, 0, 1].map(|dy| [-1, 0, 1].map(|dx| index(dx, dy)));
-            let around = around.as_flattened();
-            let ground = around.iter().map(|&at| lightness[at]).fold(own, u8::max);
-            let lightest = ground - (ground - own) / 5 * 2;
-            for &at in around {
-                if costs[at] != Map::WALL && lightness[at] < lightest {
-                    // As solid wall, it takes no neighbours of its own.
-                    (costs[at], lightness[at]) = (Map::WALL, 0);
+    // Most stretches have no faint wall, and are passed over many pixels at a time.
+    const STRETCH: usize = 64;
+    let is_faint = |lightness: u8, cost: u8| (lightness >= FAINT) & (cost == Map::WALL);
+    for start in (0..costs.len()).step_by(STRETCH) {
+        let stretch = start..costs.len().min(start + STRETCH);
+        let pixels = lightness[stretch.clone()].iter().zip(&costs[stretch.clone()]);
+        if pixels.fold(false, |any, (&lightness, &cost)| any | is_faint(lightness, cost)) {
+            for at in stretch {
+                if is_faint(lightness[at], costs[at]) {
+                    widen_if_thin((at % width, at / width), lightness, width, costs);
                 }
+            }
+        }
+    }
+}
+
+fn widen_if_thin((x, y): (usize, usize), lightness: &mut [u8], width: usize, costs: &mut [u8]) {
+    let last_row = lightness.len() - width;
+    let index = |dx: isize, dy: isize| {
+        (y.saturating_add_signed(dy) * width).min(last_row)
+            + x.saturating_add_signed(dx).min(width - 1)
+    };
+    let is_light = |dx, dy| i16::from(lightness[index(dx, dy)]) >= DARK;
+    if is_light(-2, 0) && is_light(2, 0) || is_light(0, -2) && is_light(0, 2) {
+        let around = [-1, 0, 1].map(|dy| [-1, 0, 1].map(|dx| index(dx, dy)));
+        let (around, own) = (around.as_flattened(), lightness[index(0, 0)]);
+        let ground = around.iter().map(|&at| lightness[at]).fold(own, u8::max);
+        let lightest = ground - (ground - own) / 5 * 2;
+        for &at in around {
+            if (lightness[at] < lightest) & (costs[at] != Map::WALL) {
+                // As solid wall, it takes no neighbours of its own.
+                (costs[at], lightness[at]) = (Map::WALL, 0);
             }
         }
     }
