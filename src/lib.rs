@@ -46,7 +46,10 @@ pub use nav::search::{
 };
 pub use nav::sector::Sectors;
 pub use nav::{Metric, Navigation, OnArrival, UnknownMetric};
-pub use scene::{CountingLine, Ending, MeasuringArea, Reading, Scene, Study};
+pub use scene::{
+    CountingLine, CrowdSurvey, Ending, GoalSurvey, MeasuringArea, Reach, Reading, Scene, Study,
+    Survey,
+};
 pub use simd::SimdLevel;
 pub use simulation::{
     Columns, Event, FieldMode, Goal, Hit, Preview, Settings, Simulation, SimulationError,

@@ -20,6 +20,9 @@ type Case = (&'static str, Vec<u8>, u64, &'static str);
 
 const TOO_WIDE: &str = "a map is 1 to 16384 cells a side";
 
+const SPAWN: &str = "<objectgroup name='spawn'><object><properties>\
+                     <property name='count' value='16000001'/></properties></object></objectgroup>";
+
 fn moving_ai(side: u64) -> Vec<u8> {
     let row = ".".repeat(16_384) + "\n";
     format!("type octile\nheight {side}\nwidth {side}\nmap\n{}", row.repeat(17)).into()
@@ -99,6 +102,14 @@ fn cases() -> Vec<Case> {
             "has no tile layer",
         ),
         ("heavy.tmx", tmx(small, &" ".repeat(300_000)), 201, "limit of 200 MB for a Tiled map"),
+        ("heavy.toml", scene(&" ".repeat(300_000)), 21, "limit of 20 MB for a scene"),
+        (
+            "units.toml",
+            scene("size = [16384, 16384]\n[[crowd]]\ncount = 16000001"),
+            0,
+            "at most 16000000 units",
+        ),
+        ("spawn.tmx", tmx(small, &(layer(1, "", "<tile/>") + SPAWN)), 0, "at most 16000000 units"),
         ("size.toml", scene("size = [16385, 16385]"), 0, TOO_WIDE),
     ]
 }
@@ -118,7 +129,7 @@ fn a_file_past_a_limit_is_refused_before_any_large_allocation() {
                 .unwrap();
         }
 
-        let capped = "ulimit -v 1000000 && exec \"$0\" run --threads 2 \"$1\"";
+        let capped = "ulimit -v 1000000 && exec \"$0\" check --threads 2 \"$1\"";
         let mut command = Command::new("sh");
         let output =
             command.args(["-c", capped, env!("CARGO_BIN_EXE_throng")]).arg(&path).output().unwrap();

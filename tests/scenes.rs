@@ -137,7 +137,7 @@ fn a_body_that_fits_at_one_point_is_placed_there() {
         assert!(units(&study)[0].position.distance([3.5, 3.5].into()) < 0.15);
     }
     let message = refusal("map.size = [7, 7]\ncrowd = [{ count = 2, radius = 3.4 }]");
-    assert!(message.ends_with("holds 1"), "{message}");
+    assert!(message.contains("holds 1\n"), "{message}");
 }
 
 #[test]

@@ -45,7 +45,8 @@ fn map(name: &str, input: &[u8], options: MapOptions) {
         _ => Err(io::ErrorKind::NotFound.into()),
     };
     for options in [MapOptions::default(), options] {
-        if let Ok(MapFile { map, objects, queries, .. }) = MapFile::load_with(name, &options, open) {
+        if let Ok(MapFile { map, objects, queries, .. }) = MapFile::load_with(name, &options, open)
+        {
             assert!(queries.iter().all(|query| map.bounds().contains(query.to)));
             assert!(objects.iter().all(|object| object.area.min.cmple(object.area.max).all()));
             assert!(objects.iter().filter_map(|it| it.goal).all(|goal| goal < objects.len()));
@@ -55,8 +56,18 @@ fn map(name: &str, input: &[u8], options: MapOptions) {
 
 fn scene(input: &[u8]) {
     let Ok(text) = str::from_utf8(input) else { return };
-    // Either could spell the key that opens a file.
-    if !["file", "\\u", "\\U", "\\x"].iter().any(|word| text.contains(word)) {
-        _ = Scene::parse(text);
+    // An escape could spell the key that opens a file.
+    let opens_file = ["file", "\\u", "\\U", "\\x"].iter().any(|word| text.contains(word));
+    // Large maps and crowds are legal, but would take all the time.
+    let mut numbers = text.split(|symbol: char| !symbol.is_ascii_alphanumeric() && symbol != '_');
+    let is_large = numbers.any(|word| {
+        word.replace('_', "").parse().is_ok_and(|n: f64| (300.0..16_000_001.0).contains(&n))
+    });
+    if !opens_file
+        && !is_large
+        && let Ok(scene) = Scene::parse(text)
+        && scene.map().costs().len() < 100_000
+    {
+        _ = scene.survey();
     }
 }

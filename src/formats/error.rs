@@ -3,19 +3,28 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-/// Why a map or scene could not be read or set up. It prints as `file:line:column: cause`.
+/// Why a map or scene could not be read or set up. It prints as `file:line:column: cause`,
+/// and then, for a scene, the line itself.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LoadError {
     file: Option<PathBuf>,
     place: Option<(usize, usize)>,
     cause: String,
+    /// The line at fault, with a mark under the place.
+    excerpt: String,
     /// The start of a file can prove this fault, whatever follows.
     past_limit: bool,
 }
 
 impl LoadError {
     pub(crate) fn new(cause: impl fmt::Display) -> Self {
-        Self { file: None, place: None, cause: cause.to_string(), past_limit: false }
+        Self {
+            file: None,
+            place: None,
+            cause: cause.to_string(),
+            excerpt: String::new(),
+            past_limit: false,
+        }
     }
 
     /// Lines and columns count from 1.
@@ -30,6 +39,24 @@ impl LoadError {
         let lines = before.lines().map(|line| line.matches('\r').count()).sum::<usize>()
             + before.matches('\n').count();
         Self::at(lines + 1, in_line.chars().count() + 1, cause)
+    }
+
+    /// As [`Self::at_offset`], and shows the line.
+    pub(crate) fn showing(text: &str, offset: usize, cause: impl fmt::Display) -> Self {
+        /// Characters on each side of the place.
+        const REACH: usize = 60;
+        let (before, after) = text.split_at(text.floor_char_boundary(offset));
+        let in_line = |symbol: &char| !matches!(symbol, '\n' | '\r');
+        let before: Vec<char> = before.chars().rev().take_while(in_line).take(REACH).collect();
+        let after = after.chars().take_while(in_line).take(REACH);
+        let line = before.iter().copied().rev().chain(after);
+        let line: String =
+            line.map(|symbol| if symbol.is_control() { ' ' } else { symbol }).collect();
+        let excerpt = match line.trim_end() {
+            "" => String::new(),
+            line => format!("\n    {line}\n    {}^", " ".repeat(before.len())),
+        };
+        Self { excerpt, ..Self::at_offset(text, offset, cause) }
     }
 
     pub(super) fn past_limit(self) -> Self {
@@ -72,7 +99,7 @@ impl fmt::Display for LoadError {
             (None, Some((line, column))) => write!(f, "line {line}, column {column}: ")?,
             (None, None) => {}
         }
-        f.write_str(&self.cause)
+        write!(f, "{}{}", self.cause, self.excerpt)
     }
 }
 

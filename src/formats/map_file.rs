@@ -61,6 +61,23 @@ pub enum Role {
     Exit,
 }
 
+impl Role {
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        match stem(name).as_str() {
+            "spawn" | "start" => Some(Self::Spawn),
+            "goal" | "target" => Some(Self::Goal),
+            "exit" => Some(Self::Exit),
+            _ => None,
+        }
+    }
+}
+
+/// `Exits` and `exit 2` are both `exit`.
+pub(super) fn stem(name: &str) -> String {
+    let word = name.trim_matches(|symbol: char| !symbol.is_alphabetic()).to_ascii_lowercase();
+    word.strip_suffix('s').map_or_else(|| word.clone(), str::to_owned)
+}
+
 impl Map {
     /// Reads a map file of any [`MapFormat`]. [`MapFile::load`] takes options.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {

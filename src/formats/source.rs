@@ -78,9 +78,9 @@ pub(super) fn text_of_head(bytes: &[u8]) -> &str {
 }
 
 /// The text of a file of at most `megabytes`. `kind` completes "the limit for …".
-pub(crate) fn read_text(path: &Path) -> Result<String, LoadError> {
+pub(crate) fn read_text(path: &Path, megabytes: u64, kind: &str) -> Result<String, LoadError> {
     let read = || {
-        let bytes = Source::new(File::open(path))?.read_all(300 * MEGABYTE, "text")?;
+        let bytes = Source::new(File::open(path))?.read_all(megabytes * MEGABYTE, kind)?;
         text_of(&bytes).map(str::to_owned)
     };
     read().map_err(|error| error.in_file(path))

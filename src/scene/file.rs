@@ -7,7 +7,7 @@ use toml::Spanned;
 
 use super::generate::Generator;
 use super::spread::Spread;
-use super::values::{Corners, CrowdName, Line, Place, Target};
+use super::values::{Corners, Cost, CrowdName, Layers, Line, Place, Target};
 use crate::nav::{Navigation, OnArrival};
 use crate::simulation::FieldMode;
 
@@ -38,10 +38,21 @@ pub(super) struct SceneFile {
     pub events: Vec<EventTable>,
 }
 
+impl SceneFile {
+    pub fn empty() -> Self {
+        toml::from_str("[map]").expect("no other key is needed")
+    }
+}
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct MapTable {
     pub file: Option<Spanned<String>>,
+    pub legend: Option<Spanned<Named<Cost>>>,
+    pub wall_layers: Option<Spanned<Layers>>,
+    pub floor_layers: Option<Spanned<Layers>>,
+    pub cells_per_tile: Option<Spanned<u32>>,
+    pub pixels_per_cell: Option<Spanned<u32>>,
     pub rows: Option<Spanned<String>>,
     pub size: Option<Spanned<[u32; 2]>>,
     pub extent: Option<Spanned<[f64; 2]>>,
@@ -80,6 +91,13 @@ pub(super) struct CrowdTable {
     pub acceleration: Option<Spanned<Spread>>,
     pub time_gap: Option<Spanned<Spread>>,
     pub priority: Option<Spanned<Spread>>,
+}
+
+impl CrowdTable {
+    /// With every other key at its default.
+    pub fn of(count: Spanned<u64>) -> Self {
+        Self { count, ..toml::from_str("count = 0").expect("no other key is needed") }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]

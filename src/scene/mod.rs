@@ -1,5 +1,6 @@
 //! Scenes: a map and the crowds on it, described in TOML.
 
+mod bare;
 mod base_map;
 mod built_in;
 mod file;
@@ -11,27 +12,25 @@ mod resolve;
 mod script;
 mod spread;
 mod study;
+mod survey;
+mod text;
 mod values;
 
-use std::fmt::Display;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use toml::Spanned;
 
-use crate::formats::{LoadError, read_text};
-use crate::map::{Cell, Map};
+use crate::formats::{LoadError, MapFile, MapOptions};
+use crate::map::Map;
 use crate::simulation::{Goal, Settings, Simulation, UnitDef};
+use base_map::Origin;
 use file::SceneFile;
-use kind::Kind;
-use script::{Crowd, Order, Script};
+use script::{Crowd, Script};
 pub use study::{CountingLine, Ending, MeasuringArea, Reading, Study};
-
-/// A bare map gets one unit to this many open cells, up to [`MOST_ON_A_BARE_MAP`].
-const CELLS_PER_UNIT_ON_A_BARE_MAP: usize = 4;
-const MOST_ON_A_BARE_MAP: usize = 100_000;
+pub use survey::{CrowdSurvey, GoalSurvey, Reach, Survey};
+use text::Source;
 
 /// A map, the crowds on it, and what is to happen to them.
 ///
@@ -62,45 +61,25 @@ pub struct Scene {
     /// Where the tick is given.
     tick_at: usize,
     script: Arc<Script>,
+    origin: Arc<Origin>,
     source: Source,
 }
 
-/// The text of a scene, for naming places in it.
-#[derive(Clone, Debug)]
-struct Source {
-    path: Option<PathBuf>,
-    text: String,
-}
-
-impl Source {
-    fn error_at(&self, offset: usize, cause: impl Display) -> LoadError {
-        let error = match self.text.as_str() {
-            "" => LoadError::new(cause),
-            text => LoadError::at_offset(text, offset, cause),
-        };
-        self.path.iter().fold(error, |error, path| error.in_file(path))
-    }
-
-    fn blame<T>(&self, value: &Spanned<T>, cause: impl Display) -> LoadError {
-        self.error_at(value.span().start, cause)
-    }
-}
-
 impl Scene {
-    /// Reads a scene from a `.toml` file. Any other file is read as a bare map, which gets a crowd
-    /// that walks to the middle of its largest region.
+    /// Reads a scene from a `.toml` file. Any other file is read as a bare map, which gets the crowds
+    /// that its objects call for, or one that walks to the middle of its largest region.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
         let path = path.as_ref();
         if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-            Self::read(Source { path: Some(path.to_owned()), text: read_text(path)? })
+            Self::read(Source::load(path)?)
         } else {
-            Ok(Self::on_bare_map(Map::load(path)?, path))
+            Self::on_bare_map(path)
         }
     }
 
     /// Reads a scene from text. A map file in it is looked for from the current directory.
     pub fn parse(text: &str) -> Result<Self, LoadError> {
-        Self::read(Source { path: None, text: text.to_owned() })
+        Self::read(Source::new(None, text))
     }
 
     /// The scene's map.
@@ -136,11 +115,13 @@ impl Scene {
     }
 
     fn read(source: Source) -> Result<Self, LoadError> {
-        let file: SceneFile = toml::from_str(&source.text).map_err(|error| {
-            source.error_at(error.span().map_or(0, |span| span.start), error.message().trim_end())
-        })?;
-        let script = resolve::script(&source, &file)?;
-        let map = base_map::read(&source, &file.map, file.seed)?;
+        let mut file = source.parse()?;
+        resolve::check_count(&source, &file)?;
+        let (map, origin) = base_map::read(&source, &file.map, file.seed)?;
+        if file.crowds.is_empty() {
+            file.crowds = bare::spawned(&map, &origin.objects, file.map.span().start);
+        }
+        let script = resolve::script(&source, &file, &origin.objects)?;
         let (map, doors) = floor::draw(&source, &file, &script.crowds, map)?;
 
         let SceneFile { seed, tick, fields, congestion, .. } = file;
@@ -158,33 +139,22 @@ impl Scene {
             map,
             tick_at,
             script: Arc::new(Script { doors, ..script }),
+            origin: Arc::new(origin),
             source,
         })
     }
 
-    fn on_bare_map(map: Map, path: &Path) -> Self {
-        let footing = map.footing(0.0);
-        let largest = footing.regions().largest();
-        let middle = Cell::new(map.width() as i32 / 2, map.height() as i32 / 2);
-        let goal =
-            largest.and_then(|(region, _)| footing.regions().nearest(middle, |r| r == region));
-        let mut script = Script::default();
-        if let Some(((_, cells), goal)) = largest.zip(goal) {
-            let count = cells.div_ceil(CELLS_PER_UNIT_ON_A_BARE_MAP).min(MOST_ON_A_BARE_MAP);
-            script.orders.push(Order::Go(vec![Goal::stop_at(map.centre_of(goal))]));
-            script.crowds.push(Crowd {
-                name: "crowd 0".into(),
-                numbers: 0..count as u32,
-                kind: Kind::default(),
-                area: None,
-                inflow: None,
-                order: 0,
-                at: 0,
-            });
+    fn on_bare_map(path: &Path) -> Result<Self, LoadError> {
+        let (map, origin) = Origin::split(MapFile::load(path, &MapOptions::default())?, 1.0);
+        let mut file = SceneFile::empty();
+        file.crowds = bare::spawned(&map, &origin.objects, 0);
+        if file.crowds.is_empty() {
+            file.crowds.extend(bare::anywhere(&map, &origin.objects));
         }
-        let source = Source { path: Some(path.to_owned()), text: String::new() };
-        let script = Arc::new(script);
-        Self { seed: 0, settings: Settings::default(), map, tick_at: 0, script, source }
+        let source = Source::new(Some(path), "");
+        let script = Arc::new(resolve::script(&source, &file, &origin.objects)?);
+        let (settings, origin) = (Settings::default(), Arc::new(origin));
+        Ok(Self { seed: 0, settings, map, tick_at: 0, script, origin, source })
     }
 }
 

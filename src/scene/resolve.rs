@@ -3,21 +3,38 @@
 use toml::Spanned;
 
 use super::Source;
+use super::base_map::objects_called;
 use super::file::{CrowdTable, EventTable, SceneFile, in_order};
 use super::kind::Kind;
 use super::script::{Action, Crowd, Inflow, Order, Script, TimedEvent};
 use super::values::{CrowdName, Spot, Target};
-use crate::formats::LoadError;
+use crate::formats::{LoadError, MapObject};
 use crate::map::Rect;
 use crate::nav::{Navigation, OnArrival};
 use crate::simulation::{Goal, Simulation, SimulationError};
 
 /// In seconds: about 12 days.
 const LATEST_TIME: f64 = 1e6;
+/// One event can speak to every crowd, and one name to many objects, so a short text can make many.
+const MOST_ORDERS_AND_PLACES: usize = 1_000_000;
+
+pub(super) fn check_count(source: &Source, file: &SceneFile) -> Result<(), LoadError> {
+    let mut total = 0_u64;
+    let excess = file.crowds.iter().find(|crowd| {
+        total = total.saturating_add(*crowd.count.get_ref());
+        total > Simulation::MAX_UNITS as u64
+    });
+    excess.map_or(Ok(()), |crowd| Err(source.blame(&crowd.count, SimulationError::TooManyUnits)))
+}
 
 /// The script, but for its doors, which need the map.
-pub(super) fn script(source: &Source, file: &SceneFile) -> Result<Script, LoadError> {
-    let mut resolver = Resolver { source, file, script: Script::default() };
+pub(super) fn script(
+    source: &Source,
+    file: &SceneFile,
+    objects: &[MapObject],
+) -> Result<Script, LoadError> {
+    check_count(source, file)?;
+    let mut resolver = Resolver { source, file, objects, script: Script::default(), spent: 0 };
     resolver.add_named()?;
     file.crowds.iter().try_for_each(|table| resolver.add_crowd(table))?;
     file.events.iter().try_for_each(|table| resolver.add_event(table))?;
@@ -28,12 +45,15 @@ pub(super) fn script(source: &Source, file: &SceneFile) -> Result<Script, LoadEr
 struct Resolver<'a> {
     source: &'a Source,
     file: &'a SceneFile,
+    objects: &'a [MapObject],
     script: Script,
+    /// Of [`MOST_ORDERS_AND_PLACES`].
+    spent: usize,
 }
 
 impl Resolver<'_> {
     fn add_named(&mut self) -> Result<(), LoadError> {
-        let Self { source, file, script } = self;
+        let Self { source, file, script, .. } = self;
         for (name, place) in in_order(&file.places) {
             if file.doors.contains_key(name) {
                 return Err(source.blame(place, format!("`{name}` is already a door's name")));
@@ -59,10 +79,6 @@ impl Resolver<'_> {
     fn add_crowd(&mut self, table: &CrowdTable) -> Result<(), LoadError> {
         let (source, number) = (self.source, self.script.crowds.len());
         let first = self.script.crowds.last().map_or(0, |last| last.numbers.end);
-        let end = table.count.get_ref().saturating_add(first.into());
-        if end > Simulation::MAX_UNITS as u64 {
-            return Err(source.blame(&table.count, SimulationError::TooManyUnits));
-        }
         let name = match &table.name {
             Some(name) if self.crowd_named(name.get_ref()).is_some() => {
                 return Err(source.blame(name, format!("two crowds are named `{name}`")));
@@ -88,7 +104,7 @@ impl Resolver<'_> {
         };
         let crowd = Crowd {
             name,
-            numbers: first..end as u32,
+            numbers: first..first + *table.count.get_ref() as u32,
             kind: Kind::of(table, number),
             area,
             inflow: self.inflow(table)?,
@@ -151,6 +167,7 @@ impl Resolver<'_> {
             Some(name) => self.crowd(name).map(|crowd| crowd..crowd + 1)?,
             None => 0..self.file.crowds.len(),
         };
+        self.spend(crowds.len(), &table.at)?;
         let order_for = |crowd: usize| {
             let own = &self.file.crowds[crowd];
             let order = match &table.goal {
@@ -193,19 +210,41 @@ impl Resolver<'_> {
 
     fn areas(&mut self, target: &Spanned<Target>) -> Result<Vec<Rect>, LoadError> {
         let SceneFile { places, doors, .. } = self.file;
-        let area_of = |spot: &Spot| match spot {
-            Spot::At(area) => {
-                self.script.places.push((*area, target.span().start));
-                Ok(*area)
+        let mut areas = Vec::new();
+        for spot in &target.get_ref().0 {
+            match spot {
+                Spot::At(area) => {
+                    self.script.places.push((*area, target.span().start));
+                    areas.push(*area);
+                }
+                Spot::Named(name) => {
+                    let own = (places.get(name).map(|place| place.get_ref().0))
+                        .or_else(|| Some(doors.get(name)?.get_ref().bounds()));
+                    let found =
+                        own.map_or_else(|| objects_called(self.objects, name), |own| vec![own]);
+                    if found.is_empty() {
+                        let objects = self.objects.iter().map(|object| &object.name);
+                        let known = places.keys().chain(doors.keys()).chain(objects);
+                        return Err(self.source.blame(target, unknown("place", name, known)));
+                    }
+                    areas.extend(found);
+                }
             }
-            Spot::Named(name) => (places.get(name).map(|place| place.get_ref().0))
-                .or_else(|| Some(doors.get(name)?.get_ref().bounds()))
-                .ok_or_else(|| {
-                    let known = places.keys().chain(doors.keys());
-                    self.source.blame(target, unknown("place", name, known))
-                }),
+        }
+        self.spend(areas.len(), target)?;
+        Ok(areas)
+    }
+
+    fn spend<T>(&mut self, count: usize, given: &Spanned<T>) -> Result<(), LoadError> {
+        self.spent += count;
+        let cause = || {
+            format!(
+                "a scene gives its crowds up to {MOST_ORDERS_AND_PLACES} orders and places in all"
+            )
         };
-        target.get_ref().0.iter().map(area_of).collect()
+        (self.spent <= MOST_ORDERS_AND_PLACES)
+            .then_some(())
+            .ok_or_else(|| self.source.blame(given, cause()))
     }
 
     fn crowd_named(&self, name: &str) -> Option<usize> {
@@ -234,7 +273,8 @@ impl Resolver<'_> {
 }
 
 fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a String>) -> String {
-    let known: Vec<String> = known.map(|name| format!("`{name}`")).collect();
+    let known: Vec<String> =
+        known.filter(|name| !name.is_empty()).map(|name| format!("`{name}`")).collect();
     let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
     format!("no {what} is named `{name}`; the scene has {known}")
 }

@@ -4,7 +4,7 @@ use glam::{DVec2, Vec2};
 use serde::Deserialize;
 use toml::Value;
 
-use crate::map::Rect;
+use crate::map::{Map, Rect};
 
 pub(super) fn number(value: &Value) -> Option<f64> {
     value.as_float().or(value.as_integer().map(|whole| whole as f64))
@@ -138,4 +138,37 @@ impl TryFrom<Value> for Corners {
 pub(super) enum CrowdName {
     Number(usize),
     Name(String),
+}
+
+/// What a legend gives to something.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "Value")]
+pub(super) struct Cost(pub u8);
+
+impl TryFrom<Value> for Cost {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        match (number(&value), value.as_str()) {
+            (Some(cost), _) if f64::from(cost as u8) == cost => Ok(Self(cost as u8)),
+            (_, Some(word)) if word.eq_ignore_ascii_case("wall") => Ok(Self(Map::WALL)),
+            _ => Err("expected a whole cost from 1 to 255, or \"wall\""),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "expected a layer's name in quotes, or a list of them")]
+pub(super) enum Layers {
+    One(String),
+    Several(Vec<String>),
+}
+
+impl Layers {
+    pub fn names(&self) -> &[String] {
+        match self {
+            Self::One(name) => std::slice::from_ref(name),
+            Self::Several(names) => names,
+        }
+    }
 }

@@ -3,6 +3,8 @@
 #[cfg(feature = "png")]
 mod plans;
 mod published;
+#[cfg(all(feature = "cli", feature = "png", feature = "tiled"))]
+mod scenes;
 mod tables;
 mod text;
 #[cfg(feature = "tiled")]

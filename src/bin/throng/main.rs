@@ -35,6 +35,8 @@ enum Command {
     Run(commands::run::Arguments),
     /// Run the validation scenes, and print the results beside the published figures
     Validate(commands::validate::Arguments),
+    /// Validate a scene or a map, and say how it was understood
+    Check(commands::check::Arguments),
     /// Find routes for single agents on a map
     Path(commands::path::Arguments),
     /// Build a flow field on a map
@@ -64,6 +66,7 @@ fn execute(Arguments { command, threads }: Arguments) -> Result<(), Failure> {
         Command::View(arguments) => commands::view::execute(&arguments),
         Command::Run(arguments) => rayon::scope(|_| commands::run::execute(&arguments)),
         Command::Validate(arguments) => commands::validate::execute(&arguments),
+        Command::Check(arguments) => rayon::scope(|_| commands::check::execute(&arguments)),
         Command::Path(arguments) => rayon::scope(|_| commands::path::execute(&arguments)),
         Command::Compare(arguments) => rayon::scope(|_| commands::compare::execute(&arguments)),
         Command::Field(arguments) => rayon::scope(|_| commands::field::execute(&arguments)),

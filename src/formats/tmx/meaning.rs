@@ -2,7 +2,8 @@
 
 use tiled::{Properties, PropertyValue};
 
-use crate::formats::{Role, quoted};
+use crate::formats::map_file::stem;
+use crate::formats::quoted;
 use crate::map::Map;
 
 /// Properties that make a wall when true, and those that make one when false.
@@ -58,21 +59,6 @@ pub(super) fn has_flag(properties: &Properties) -> bool {
 
 pub(super) fn names_a_wall(name: &str) -> bool {
     matches!(stem(name).as_str(), "wall" | "collision" | "obstacle" | "solid")
-}
-
-pub(super) fn role(name: &str) -> Option<Role> {
-    match stem(name).as_str() {
-        "spawn" | "start" => Some(Role::Spawn),
-        "goal" | "target" => Some(Role::Goal),
-        "exit" => Some(Role::Exit),
-        _ => None,
-    }
-}
-
-/// `Exits` and `exit 2` are both `exit`.
-fn stem(name: &str) -> String {
-    let word = name.trim_matches(|symbol: char| !symbol.is_alphabetic()).to_ascii_lowercase();
-    word.strip_suffix('s').map_or_else(|| word.clone(), str::to_owned)
 }
 
 /// People do not keep to one case when they name a layer.

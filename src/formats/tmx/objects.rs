@@ -11,6 +11,9 @@ use super::{meaning, outline};
 use crate::formats::{LoadError, MapObject, Role, quoted};
 use crate::map::Rect;
 
+/// Each spawn area may lead to every goal.
+const MOST_WITH_A_ROLE: usize = 2000;
+
 pub(super) fn blame(object: &Object, cause: impl Display) -> LoadError {
     LoadError::new(match object.name.as_str() {
         "" => format!("object {}: {cause}", object.id()),
@@ -19,7 +22,7 @@ pub(super) fn blame(object: &Object, cause: impl Display) -> LoadError {
 }
 
 pub(super) fn role(sheet: &Sheet, object: &Object) -> Option<Role> {
-    meaning::role(&object.user_type).or(meaning::role(&object.name)).or(sheet.role)
+    Role::named(&object.user_type).or(Role::named(&object.name)).or(sheet.role)
 }
 
 /// The objects that have a name or a role, or are a spawn area's goal.
@@ -48,6 +51,10 @@ pub(super) fn collect(sheets: &[Sheet], scale: Scale) -> Result<Vec<MapObject>, 
             }
         }
         objects.push(MapObject { name: object.name.clone(), role, area, count, goal });
+    }
+    if objects.iter().filter(|object| object.role.is_some()).count() > MOST_WITH_A_ROLE {
+        let cause = format!("a Tiled map holds up to {MOST_WITH_A_ROLE} spawn areas and goals");
+        return Err(LoadError::new(cause));
     }
     Ok(without_anonymous(objects))
 }

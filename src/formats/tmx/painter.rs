@@ -11,7 +11,7 @@ use super::meaning;
 use super::outline::{self, Flips, Outline};
 use super::raster::{Effort, SLACK, Span, cover, reached};
 use super::sheets::Sheet;
-use crate::formats::{LoadError, quoted};
+use crate::formats::{LoadError, Role, quoted};
 use crate::map::Map;
 
 /// What a tile says of itself.
@@ -120,7 +120,7 @@ impl<'a> Painter<'a> {
         paint: Paint,
     ) -> Result<(), LoadError> {
         // An exit that was drawn among the walls is no wall.
-        if meaning::role(&object.user_type).or(meaning::role(&object.name)).is_some() {
+        if Role::named(&object.user_type).or(Role::named(&object.name)).is_some() {
             return Ok(());
         }
         let footprint = outline::footprint(object).mapped(self.canvas.scale.to_cells(sheet));

@@ -65,7 +65,7 @@ fn add<'m>(
     };
     sheet.offset += DVec2::new(layer.offset_x.into(), layer.offset_y.into());
     sheet.is_floor |= options.floor_layers.iter().any(|name| sheet.is_called(name));
-    sheet.role = meaning::role(&layer.user_type).or(meaning::role(&layer.name)).or(sheet.role);
+    sheet.role = Role::named(&layer.user_type).or(Role::named(&layer.name)).or(sheet.role);
 
     let as_wall = options.wall_layers.iter().any(|name| sheet.is_called(name)).then_some(Map::WALL);
     let listed = options.legend.iter().find(|(name, _)| sheet.is_called(name));

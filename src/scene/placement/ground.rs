@@ -30,24 +30,28 @@ struct Reach {
 
 impl Reach {
     fn new(map: &Map, radius: f32, goals: &[Rect]) -> Self {
-        let footing = map.footing(radius);
-        let all = footing.regions();
-        let goals: Vec<Rect> = goals.iter().map(|&goal| map.in_cells(goal)).collect();
-        let regions = goals.first().map(|first| {
-            let runs = goals.iter().flat_map(|&goal| all.runs_in(map.cells_under(goal)));
-            let mut found: HashSet<Region> = runs.map(|(_, run)| run.region).collect();
-            if found.is_empty() {
-                // The goal lies in a wall.
-                found.extend(all.foothold(Cell::containing(first.centre())).map(|hold| hold.1));
-            }
-            found
-        });
-        Self { footing, regions }
+        let regions = (!goals.is_empty()).then(|| regions_at(map, radius, goals));
+        Self { footing: map.footing(radius), regions }
     }
 
     fn has(&self, region: Region) -> bool {
         self.regions.as_ref().is_none_or(|regions| regions.contains(&region))
     }
+}
+
+/// The regions in which a body can stand on `areas`, in world units, or the nearest if they lie in
+/// a wall.
+pub(in crate::scene) fn regions_at(map: &Map, radius: f32, areas: &[Rect]) -> HashSet<Region> {
+    let footing = map.footing(radius);
+    let (all, areas) = (footing.regions(), areas.iter().map(|&area| map.in_cells(area)));
+    let runs = areas.clone().flat_map(|area| all.runs_in(map.cells_under(area)));
+    let mut found: HashSet<Region> = runs.map(|(_, run)| run.region).collect();
+    if found.is_empty() {
+        let holds =
+            areas.take(1).filter_map(|first| all.foothold(Cell::containing(first.centre())));
+        found.extend(holds.map(|hold| hold.1));
+    }
+    found
 }
 
 impl Ground {

@@ -10,7 +10,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 
 use crate::map::Map;
 pub(super) use bodies::Bodies;
-pub(super) use ground::Ground;
+pub(super) use ground::{Ground, regions_at};
 use placer::Placer;
 
 /// One crowd to place.

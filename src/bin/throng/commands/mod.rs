@@ -1,5 +1,6 @@
 //! One module for each command, and the arguments that they share.
 
+pub mod check;
 pub mod compare;
 pub mod field;
 pub mod path;
