@@ -110,6 +110,12 @@ fn cases() -> Vec<Case> {
             "at most 16000000 units",
         ),
         ("spawn.tmx", tmx(small, &(layer(1, "", "<tile/>") + SPAWN)), 0, "at most 16000000 units"),
+        (
+            "values.toml",
+            scene(&format!("size = [{}]", "1,".repeat(1_000_000))),
+            0,
+            "1000000 values",
+        ),
         ("size.toml", scene("size = [16385, 16385]"), 0, TOO_WIDE),
     ]
 }

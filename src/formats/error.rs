@@ -52,11 +52,14 @@ impl LoadError {
         let line = before.iter().copied().rev().chain(after);
         let line: String =
             line.map(|symbol| if symbol.is_control() { ' ' } else { symbol }).collect();
+        let error = Self::at_offset(text, offset, cause);
         let excerpt = match line.trim_end() {
             "" => String::new(),
+            // A cause of several lines ends with those to write instead.
+            _ if error.cause.contains('\n') => String::new(),
             line => format!("\n    {line}\n    {}^", " ".repeat(before.len())),
         };
-        Self { excerpt, ..Self::at_offset(text, offset, cause) }
+        Self { excerpt, ..error }
     }
 
     pub(super) fn past_limit(self) -> Self {

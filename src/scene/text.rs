@@ -9,6 +9,8 @@ use super::file::SceneFile;
 use crate::formats::{LoadError, read_text};
 
 const LARGEST_IN_MEGABYTES: u64 = 20;
+/// The parser keeps hundreds of bytes for each. Nearly every one follows a comma or an equals sign.
+const MOST_VALUES: usize = 1_000_000;
 
 /// How the parser's messages end, and what that means to someone who does not write Rust.
 const PLAIN_WORDS: [(&str, &str); 7] = [
@@ -43,6 +45,9 @@ impl Source {
     }
 
     pub fn parse(&self) -> Result<SceneFile, LoadError> {
+        if let Some((offset, _)) = self.text.match_indices([',', '=']).nth(MOST_VALUES) {
+            return Err(self.error_at(offset, format!("a scene holds up to {MOST_VALUES} values")));
+        }
         toml::from_str(&self.text).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
             self.error_at(offset, in_plain_words(error.message().trim_end()))

@@ -151,3 +151,11 @@ fn objects_mark_spawn_areas_and_goals() {
     assert_eq!(by_name[by_name[0].goal.unwrap()].name, "Café");
     assert_refused(read("9"), "object 1: its `goal` is `9`, but no object is that");
 }
+
+#[test]
+fn an_object_that_shows_a_tile_has_the_role_of_its_class() {
+    let set = tileset(&[""]).replace("id='0'", "id='0' type='exit'");
+    let content = [&*set, &layer("walls", "00"), &objects("a", "<object gid='1' x='8' y='8'/>")];
+    let found = &read([2, 1], &content, &plain()).unwrap().objects[0];
+    assert_eq!((found.role, found.area), (Some(Role::Exit), Rect::new(1.0, 0.0, 2.0, 1.0)));
+}

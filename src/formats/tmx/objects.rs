@@ -22,7 +22,8 @@ pub(super) fn blame(object: &Object, cause: impl Display) -> LoadError {
 }
 
 pub(super) fn role(sheet: &Sheet, object: &Object) -> Option<Role> {
-    Role::named(&object.user_type).or(Role::named(&object.name)).or(sheet.role)
+    let of_tile = || Role::named(&object.get_tile()?.get_tile()?.user_type);
+    Role::named(&object.user_type).or(Role::named(&object.name)).or_else(of_tile).or(sheet.role)
 }
 
 /// The objects that have a name or a role, or are a spawn area's goal.
