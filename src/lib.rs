@@ -37,6 +37,7 @@ mod simulation;
 mod storage;
 
 pub use formats::{LoadError, Query, TrajectoryWriter};
+pub use formats::{MapFile, MapFormat, MapObject, MapOptions, Role};
 pub use glam::Vec2;
 pub use map::{Cell, CellRect, Map, MapError, Rect};
 pub use nav::field::{Directions, FieldError, FieldGoal, FieldOptions, FlowField};
@@ -45,7 +46,10 @@ pub use nav::search::{
 };
 pub use nav::sector::Sectors;
 pub use nav::{Metric, Navigation, OnArrival, UnknownMetric};
-pub use scene::{CountingLine, Ending, MeasuringArea, Reading, Scene, Study};
+pub use scene::{
+    CountingLine, CrowdSurvey, Ending, GoalSurvey, MeasuringArea, Reach, Reading, Scene, Study,
+    Survey,
+};
 pub use simd::SimdLevel;
 pub use simulation::{
     Columns, Event, FieldMode, Goal, Hit, Preview, Settings, Simulation, SimulationError,
