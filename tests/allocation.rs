@@ -19,7 +19,7 @@ fn nothing_is_allocated_without_need() {
 
 /// A tick is steady once no field or route is being worked out.
 fn a_steady_tick_allocates_nothing() {
-    let scene = "congestion = false\nmap.size = [128, 128]\n[[crowd]]\ncount = 6000\ngoal = [64, 64]\n[[crowd]]\ncount = 50\nradius = 0.45\nspeed = 0.2\ngoal = [0, 0]";
+    let scene = "congestion = false\nmap.size = [128, 128]\n[[crowd]]\ncount = 6000\ngoal = [64, 64]\n[[crowd]]\ncount = 200\nradius = 0.45\nspeed = 0.2\ngoal = [0, 0]";
     let mut simulation = Scene::parse(scene).unwrap().simulation().unwrap();
     let id = simulation.units().next().unwrap().id;
     let mut ticks_that_allocate = |ticks: usize| {

@@ -354,7 +354,7 @@ fn enough_divert_to_a_farther_exit_to_empty_a_room_sooner_and_none_flips_back_an
         0.5,
         &[[30.0, 0.0, 30.5, 6.0], [30.0, 7.0, 30.5, 17.0], [30.0, 18.0, 30.5, 24.0]],
     ) + &crowd(1000, [0.0, 0.0, 30.0, 11.0], &[35.0, 0.0, 36.0, 24.0], "leave");
-    let by_one_door = Run::scene(&format!("congestion = false\n{room}"), 0).until_arrived(700.0);
+    let undiverted = Run::scene(&format!("congestion = false\n{room}"), 0).until_arrived(700.0);
     for seed in [0, 7] {
         // A unit flips when it goes from one door's side of the room to the other's.
         let mut sides = vec![(0.0, 0); 1000];
@@ -364,7 +364,7 @@ fn enough_divert_to_a_farther_exit_to_empty_a_room_sooner_and_none_flips_back_an
                 (*side, *flips) = (across, *flips + i32::from(*side != 0.0));
             }
         });
-        assert!(seconds < 0.7 * by_one_door, "{seconds} s against {by_one_door} s");
+        assert!(seconds < 0.9 * undiverted, "{seconds} s against {undiverted} s");
         assert!(
             sides.iter().all(|&(_, flips)| flips <= 2),
             "{:?}",

@@ -20,13 +20,20 @@ const SETTLES_IN_LINE_AFTER: f32 = 4.0;
 pub(crate) const BLOCKED_AFTER: f32 = 20.0;
 
 /// What a chunk reports at the end of a tick.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Tally {
     /// The indices of those who arrived in this tick, and of those who became blocked.
     pub arrivals: Vec<u32>,
     pub newly_blocked: Vec<u32>,
     /// Those who have passed a corner of their own route, or lost it.
     pub route_news: Vec<u32>,
+}
+
+impl Default for Tally {
+    fn default() -> Self {
+        let list = || Vec::with_capacity(4 * LANES);
+        Self { arrivals: list(), newly_blocked: list(), route_news: list() }
+    }
 }
 
 pub(super) struct Outcome<'a> {

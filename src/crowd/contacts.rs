@@ -21,6 +21,7 @@ const CORE: f32 = 0.92;
 const PLACED_OVERLAPPING: f32 = 0.9;
 /// Overlap up to this share of the radii is left alone, so that a gathered crowd comes to rest.
 const SLACK: f32 = 0.01;
+const SLACK_AT_REST: f32 = 0.04;
 /// The share of an overlap that the unit with the right of way undoes. The other undoes the rest.
 const SHARE_WITH_WAY: f32 = 0.2;
 /// The share that each of two resting units undoes. With six neighbours, more would overshoot.
@@ -175,10 +176,12 @@ impl Bodies<'_> {
         let simd = meeting.radii.simd;
         let approach =
             (self.step.load(simd, packet) - self.step.load(simd, others)).dot(meeting.normal);
-        let overlap = (meeting.radii * (1.0 - SLACK) - meeting.distance + approach).max(0.0);
+
         let share = f32x8::splat(simd, SHARE_WITH_WAY);
         let both_rest =
             ints(simd, self.rank, packet).min(ints(simd, self.rank, others)).simd_eq(LAST_RANK);
+        let slack = both_rest.select(f32x8::splat(simd, SLACK_AT_REST), f32x8::splat(simd, SLACK));
+        let overlap = (meeting.radii * (-slack + 1.0) - meeting.distance + approach).max(0.0);
         let share = both_rest
             .select(f32x8::splat(simd, SHARE_AT_REST), meeting.has_way.select(share, -share + 1.0));
         meeting.normal * (overlap * share)

@@ -78,7 +78,7 @@ impl Crowd {
         self.scratch.rank[index] = rank;
         self.sleep.stirs[packet_of(index)] = true;
 
-        let faded = push * (PUSH_FADES_IN / (PUSH_FADES_IN + self.gait.tick));
+        let faded = push * (1.0 - self.gait.tick / PUSH_FADES_IN).max(FAINTEST_PUSH);
         self.controls.entry(self.slot(index)).and_modify(|control| control.push = faded);
     }
 

@@ -19,6 +19,8 @@ use crate::simd::LANES;
 
 /// A unit is beside another within this many times the sum of their radii.
 const BESIDE: f32 = 1.25;
+/// Within this many, it hears of the other's progress.
+const IN_TOUCH: f32 = 2.5;
 /// Seconds without progress after which a unit confers with those beside it.
 const ASKS_AFTER: f32 = 1.0;
 /// And after which it claims the way, if all round it wait too or idle strangers are in its way.
@@ -214,20 +216,23 @@ impl Jams<'_> {
             for others in range.start as usize..range.end as usize {
                 let offset = self.position.seen_from(position, others);
                 let radii = radius + floats(simd, self.builds.radius, others);
-                let is_beside = offset.length_squared().simd_lt(radii * radii * (BESIDE * BESIDE));
+                let is_within =
+                    |range: f32| offset.length_squared().simd_lt(radii * radii * (range * range));
+                let (is_beside, is_walking) =
+                    (is_within(BESIDE), ints(simd, self.idle, others).simd_ge(0));
+                heard.shortest_wait = (is_within(IN_TOUCH) & is_walking).select(
+                    heard.shortest_wait.min(ints(simd, self.wait, others)),
+                    heard.shortest_wait,
+                );
                 if !is_beside.any_true() {
                     continue;
                 }
-                let walks = is_beside & ints(simd, self.idle, others).simd_ge(0);
+                let walks = is_beside & is_walking;
                 let is_alike = ints(simd, self.destination, others).simd_eq(destination);
                 heard.is_beside_resting |= is_beside & !walks;
                 heard.is_beside_fellow |= is_beside & !walks & is_alike;
                 heard.is_beside_stranger |= is_beside & !is_alike;
                 heard.is_behind |= walks & is_alike & floats(simd, self.cost, others).simd_lt(cost);
-                heard.shortest_wait = walks.select(
-                    heard.shortest_wait.min(ints(simd, self.wait, others)),
-                    heard.shortest_wait,
-                );
 
                 let theirs = Claims(ints(simd, self.claim, others)).only(is_beside);
                 if theirs.exists().any_true() {

@@ -143,6 +143,14 @@ impl Crowd {
         self.rouse(index);
     }
 
+    pub fn holders(&self) -> impl Iterator<Item = Body> {
+        let any_hold = self.units.manner.iter().fold(0, |all, &manner| all | manner) & HOLDING != 0;
+        self.indices()
+            .take_while(move |_| any_hold)
+            .filter(|&index| self.is_holding(index))
+            .map(|index| self.body(index))
+    }
+
     pub fn is_holding(&self, index: usize) -> bool {
         self.units.manner[index] & HOLDING != 0
     }
@@ -217,9 +225,9 @@ impl Crowd {
     }
 
     /// Calls `visit` with each body that made clearly less than its full speed along its heading in
-    /// this tick, and with the share that it lost. A resting body loses `resting_delay`.
+    /// this tick, whether it walks, and the share that it lost. A resting body loses `resting_delay`.
     #[inline]
-    pub fn for_each_delayed(&self, resting_delay: f32, mut visit: impl FnMut(Body, f32)) {
+    pub fn for_each_delayed(&self, resting_delay: f32, mut visit: impl FnMut(Body, bool, f32)) {
         let Self { units, scratch, .. } = self;
         dispatch!(self.simd, simd => for packet in (FIRST..FIRST + units.count).step_by(LANES) {
             let (heading, speed) = (scratch.heading.load(simd, packet), floats(simd, &units.speed, packet));
@@ -228,7 +236,8 @@ impl Crowd {
             let lost = (heading.length_squared() - made).min(1.0);
             let delay = is_resting.select(resting_delay.simd_into(simd), lost);
             for lane in set_bits((delay.simd_gt(0.1) & speed.simd_gt(0.0)).to_bitmask()) {
-                visit(self.body(packet + lane as usize), delay[lane as usize]);
+                let index = packet + lane as usize;
+                visit(self.body(index), self.is_walking(index), delay[lane as usize]);
             }
         });
     }

@@ -29,9 +29,9 @@ const SHEAR: f32 = 4.0;
 /// The farthest that a unit turns from its more crowded side, as a tangent. Best routes run
 /// together, and without this a stream would be drawn into a thread.
 const ELBOW: f32 = 0.7;
-/// It finds no room on a side that has a wall this many radii across, and these many ahead.
-const WALL_SHYNESS: f32 = 3.0;
-const WALLS_AHEAD: [f32; 2] = [2.0, 4.0];
+/// It finds no room on a side that has a wall at one of these places, in radii ahead and across.
+const NO_ROOM: [[f32; 2]; 2] = [[2.0, 3.0], [4.0, 3.0]];
+const BESIDE_WALL: [f32; 2] = [0.0, 1.5];
 /// Word of a crowd that comes the other way goes back through this many rows. It takes the low bits
 /// of the sidestep, which are too fine to matter.
 pub(super) const WORD_OF_ONCOMING: i32 = 15;
@@ -50,7 +50,8 @@ impl Surroundings<'_> {
         let per_sight = f32x8::splat(simd, 1.0) / (sight * sight);
         let per_foresight = 1.0 / self.gait.ticks(FORESIGHT);
 
-        let [mut swerve, mut opposition, mut crowding] = [f32x8::splat(simd, 0.0); 3];
+        let [mut swerve, mut opposition, mut crowding, mut past_resting] =
+            [f32x8::splat(simd, 0.0); 4];
         let (destination, mut meets_strangers) =
             (ints(simd, self.destination, packet), mask32x8::splat(simd, false));
         let mut word = i32x8::splat(simd, 0);
@@ -72,12 +73,15 @@ impl Surroundings<'_> {
             let miss = right + heading.perp_dot(velocity) * ticks_to_meet - radius * KEEP_RIGHT;
             let lacking = (radii * PASSING_ROOM - miss.abs()).max(0.0);
             let urgency = (-ticks_to_meet * per_foresight + 1.0).max(0.0).min(nearness);
-            swerve -= (lacking * urgency).copysign(miss);
+            let away = (lacking * urgency).copysign(-miss);
+            swerve += away;
+            past_resting += only(away, agreement.simd_eq(0.0));
 
             let against = only((-agreement - ALIGNED).max(0.0) * nearness, right.simd_gt(-radii));
             opposition += against;
-            meets_strangers |=
-                against.simd_gt(0.0) & ints(simd, self.destination, others).simd_ne(destination);
+            let is_stranger = ints(simd, self.destination, others).simd_ne(destination);
+            meets_strangers |= against.simd_gt(0.0) & is_stranger;
+
             crowding += right * closeness * agreement.max(agreement * -2.0);
 
             let theirs = ints(simd, self.notices, others) >> notice::WORD_SHIFT;
@@ -90,8 +94,16 @@ impl Surroundings<'_> {
         let word = (meets_strangers & shear.simd_gt(SPREADS_WORD))
             .select(WORD_OF_ONCOMING.simd_into(simd), (word - 1).max(0));
         let elbow = (-crowding / sight).max(-ELBOW).min(ELBOW);
-        let lean = word.simd_gt(0).select(f32x8::splat(simd, LANE_CHANGE), elbow);
-        let lean = self.unless_walled(position, heading * radius, lean);
+        let mut lean = word.simd_gt(0).select(f32x8::splat(simd, LANE_CHANGE), elbow);
+        let forward = heading * radius;
+
+        for probe in NO_ROOM {
+            lean = self.unless_walled(position, forward, probe, lean);
+        }
+        // A unit that tried to pass between a wall and one who rests would push that one along for ever.
+        let swerve = swerve
+            + (self.unless_walled(position, forward, BESIDE_WALL, past_resting) - past_resting)
+                * 2.0;
 
         let swerve = swerve * (SWERVE / (2.0 * PASSING_ROOM)) / radius.max(1.0);
         let turn = (swerve + shear + lean).max(-SHARPEST).min(SHARPEST);
@@ -106,20 +118,21 @@ impl Surroundings<'_> {
         &self,
         position: Xy<i32x8<S>>,
         forward: Vec2x8<S>,
+        [ahead, across]: [f32; 2],
         mut lean: f32x8<S>,
     ) -> f32x8<S> {
         let simd = lean.simd;
-        let aside = forward.perp() * f32x8::splat(simd, WALL_SHYNESS).copysign(lean);
-        for ahead in WALLS_AHEAD {
-            let probe = aside + forward * f32x8::splat(simd, ahead);
-            let (x, y) = (
-                position.x + probe.x.to_int::<i32x8<S>>(),
-                position.y + probe.y.to_int::<i32x8<S>>(),
-            );
-            for lane in set_bits(lean.abs().simd_gt(0.05).to_bitmask()).map(|lane| lane as usize) {
-                if !self.open.get(fixed::cell_of([x[lane], y[lane]].into())) {
-                    lean[lane] = 0.0;
-                }
+        let leaning = lean.abs().simd_gt(0.05).to_bitmask();
+        if leaning == 0 {
+            return lean;
+        }
+        let probe = forward * f32x8::splat(simd, ahead)
+            + forward.perp() * f32x8::splat(simd, across).copysign(lean);
+        let (x, y) =
+            (position.x + probe.x.to_int::<i32x8<S>>(), position.y + probe.y.to_int::<i32x8<S>>());
+        for lane in set_bits(leaning).map(|lane| lane as usize) {
+            if !self.open.get(fixed::cell_of([x[lane], y[lane]].into())) {
+                lean[lane] = 0.0;
             }
         }
         lean

@@ -91,7 +91,8 @@ impl Sorter {
         let (mut count, mut end_unit, mut end_key) = (0, 0, 0);
         while end_key != GONE {
             if self.bands.len() == count {
-                self.bands.push(Band::default());
+                let [movers, emigrants] = [BAND / 8, BAND / 32].map(Vec::with_capacity);
+                self.bands.push(Band { movers, emigrants, ..Band::default() });
             }
             let band = &mut self.bands[count];
             (band.first_unit, band.first_key) = (end_unit, end_key);

@@ -100,7 +100,8 @@ impl Walker<'_> {
             return None;
         }
 
-        let mut notices = if in_goal_cell { notice::IN_GOAL_CELL } else { 0 };
+        let mut notices =
+            i32::from(in_goal_cell && self.destination.unrest == 0) * notice::IN_GOAL_CELL;
         if distance <= tolerance * self.radius + standoff {
             notices |= notice::AT_GOAL;
         }

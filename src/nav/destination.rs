@@ -16,6 +16,8 @@ const STOPS_WITHIN: f32 = 0.25;
 /// A unit that leaves must come this near: enough to reach a goal in the very corner of a room.
 const LEAVES_WITHIN: f32 = 1.5;
 
+/// Those who flee stop in the outermost cells of their field, so it reaches this much farther.
+const RIM: f32 = 2.0;
 /// One that follows another has caught up with it within this many times the sum of their radii.
 const CAUGHT_UP_WITHIN: f32 = 1.3;
 
@@ -90,6 +92,8 @@ pub(crate) struct Destination {
     pub is_ready: bool,
     /// The field changed in this tick, so earlier costs no longer compare with its.
     pub is_rerouted: bool,
+    /// Counts down the ticks after its goal has moved. Until then, being near it is not arriving.
+    pub unrest: u8,
     options: FieldOptions,
     /// The cost below which there is just room for everyone who stops here.
     pub gathering_cost: f32,
@@ -108,7 +112,8 @@ impl Destination {
         simd: SimdLevel,
         sectors: Option<&Sectors>,
     ) -> Self {
-        let (flee, cost_limit) = (target.flight.is_some(), target.flight);
+        let (flee, cost_limit) =
+            (target.flight.is_some(), target.flight.map(|distance| distance + RIM));
         let mut destination = Self {
             areas: Vec::new(),
             on_arrival: target.on_arrival,
@@ -120,6 +125,7 @@ impl Destination {
             next_field: None,
             options: FieldOptions { radius, simd, flee, cost_limit, ..FieldOptions::default() },
             is_rerouted: false,
+            unrest: 0,
             is_ready: false,
             gathering_cost: -1.0,
             gathering_reach: 0.0,

@@ -80,9 +80,9 @@ impl Simulation {
             ticks: 0,
             last_change: 0,
             lead: 0.0,
-            events: Vec::new(),
+            events: Vec::with_capacity(16),
             coming_events: Vec::new(),
-            arrivals: Vec::new(),
+            arrivals: Vec::with_capacity(16),
         })
     }
 

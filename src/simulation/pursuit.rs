@@ -11,6 +11,8 @@ use crate::nav::Navigation;
 const LONGEST_MOVE: f32 = 8.0;
 /// Followers hear of their leader's place again once it has moved by this share of its radius.
 const LEADER_MOVES_BY: f32 = 0.5;
+/// One that rests has to move by this many radii. Else their jostling would never let them settle.
+const RESTING_LEADER_MOVES_BY: f32 = 5.0;
 
 impl Simulation {
     /// The order that `new` only moves: one like it, all of whose units are among `indices`.
@@ -86,12 +88,13 @@ impl Simulation {
         for number in 0..self.destinations.orders.end() {
             let Some(order) = self.destinations.orders.try_get(number) else { continue };
             let Purpose::Follow(leader, radius) = order.purpose else { continue };
-            let place = self
-                .index_of(leader)
-                .ok()
-                .map(|index| fixed::to_cells(self.crowd.body(index).position));
-            let has_moved =
-                |place| order.goal.areas[0].min.distance(place) > LEADER_MOVES_BY * radius;
+            let index = self.index_of(leader).ok();
+            let place = index.map(|index| fixed::to_cells(self.crowd.body(index).position));
+            let rests = index.is_some_and(|index| {
+                !self.crowd.is_walking(index) && self.crowd.control(index).is_none()
+            });
+            let least = radius * if rests { RESTING_LEADER_MOVES_BY } else { LEADER_MOVES_BY };
+            let has_moved = |place| order.goal.areas[0].min.distance(place) > least;
             if place.is_none_or(has_moved) {
                 let mut order = order.clone();
                 match place {

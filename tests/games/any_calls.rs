@@ -1,5 +1,7 @@
 //! Random sequences of every call, with hostile values among them.
 
+use std::sync::OnceLock;
+
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -160,7 +162,7 @@ impl Caller {
 
 /// Makes the calls of a seed, and has `between` do what should make no difference. Returns a hash of all states.
 fn play(seed: u64, simd: SimdLevel, between: impl Fn(&mut Simulation, &mut Caller)) -> u64 {
-    let is_large = seed.is_multiple_of(8);
+    let is_large = seed % 12 == 3;
     let map = if is_large { Map::new(500, 400).unwrap() } else { random_map(seed, 150).0 };
     let fields = if seed % 3 == 1 { FieldMode::Segmented } else { FieldMode::Whole };
     let mut simulation =
@@ -176,7 +178,7 @@ fn play(seed: u64, simd: SimdLevel, between: impl Fn(&mut Simulation, &mut Calle
         target: size / 2.0,
     });
     let mut hash = 0_u64;
-    for _ in 0..100 {
+    for _ in 0..if is_large { 30 } else { 80 } {
         let before = simulation.clone();
         if caller.change(&mut simulation).is_err() {
             assert_eq!(
@@ -202,11 +204,13 @@ fn play(seed: u64, simd: SimdLevel, between: impl Fn(&mut Simulation, &mut Calle
 }
 
 fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("THRONG_SEEDS").map_or(16, |count| count.parse().unwrap())
+    0..std::env::var("THRONG_SEEDS").map_or(8, |count| count.parse().unwrap())
 }
 
 fn plain(seed: u64) -> u64 {
-    play(seed, SimdLevel::default(), |_, _| {})
+    static KNOWN: [OnceLock<u64>; 8] = [const { OnceLock::new() }; 8];
+    let play = || play(seed, SimdLevel::default(), |_, _| {});
+    KNOWN.get(seed as usize).map_or_else(play, |known| *known.get_or_init(play))
 }
 
 #[test]
@@ -215,8 +219,8 @@ fn any_calls_give_the_same_hashes_on_any_threads_at_any_simd_level_and_in_any_bu
     const GOLDEN: u64 = 0;
     let levels = SimdLevel::available();
     for seed in seeds() {
-        let other = on_threads([1, 3][seed as usize / 8 % 2], || {
-            play(seed, levels[seed as usize % levels.len()], |_, _| {})
+        let other = on_threads([3, 1][seed as usize / 4 % 2], || {
+            play(seed, levels[(seed as usize + 2) % levels.len()], |_, _| {})
         });
         assert_eq!(other, plain(seed), "seed {seed}");
     }

@@ -22,8 +22,11 @@ fn a_crowd_chases_a_goal_that_moves_on_every_tick_by_a_field_at_most_ten_ticks_o
     let mut scene = Scene::parse("map.size = [1024, 1024]\nmap.generate = 'city'\n[[crowd]]\ncount = 300\narea = [400, 400, 600, 600]").unwrap();
     scene.seed = 1;
     let mut run = Run::new(scene.simulation().unwrap());
+    run.simulation
+        .fill(CellRect::new(Cell::new(380, 500), Cell::new(530, 500)), Map::OPEN)
+        .unwrap();
     let ids = run.ids();
-    // It goes a cell a tick, through streets and houses, so its place tells when a field was begun.
+    // It goes a cell a tick, so its place tells when a field was begun.
     let place = |tick: u64| Vec2::new(380.5 + tick as f32, 500.5);
     let mut ages = Vec::new();
     for tick in 0..150 {
@@ -128,7 +131,7 @@ fn followers_keep_up_with_a_leader_leave_it_in_peace_and_outlast_it() {
 
 #[test]
 fn units_flee_as_far_as_they_are_told_or_as_far_as_they_can() {
-    for (size, distance, least) in [(80.0, 20.0, 18.0), (20.0, 500.0, 10.0)] {
+    for (size, distance, least) in [(80.0, 20.0, 20.0), (20.0, 500.0, 10.0)] {
         let middle = size / 2.0;
         let scene = floor([size; 2], 1.0, &[])
             + &format!(
@@ -141,7 +144,7 @@ fn units_flee_as_far_as_they_are_told_or_as_far_as_they_can() {
         run.until_arrived(60.0);
         for unit in run.units() {
             let away = unit.position.distance(Vec2::splat(middle));
-            assert!((least..distance + 2.0).contains(&away), "{away}");
+            assert!((least..distance + 3.0).contains(&away), "{away}");
         }
     }
 }

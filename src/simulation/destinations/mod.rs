@@ -23,6 +23,8 @@ pub(super) use order_book::{Order, Purpose};
 use rebuilding::Rebuilds;
 use traffic::Traffic;
 
+const TICKS_OF_UNREST: u8 = 5;
+
 /// What makes two destinations the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Key {
@@ -83,8 +85,6 @@ pub(super) struct Destinations {
     /// Made when a crowd is first held up.
     traffic: Option<Traffic>,
     rebuilds: Rebuilds,
-    /// The destinations whose fields changed in this tick.
-    rerouted: Vec<usize>,
 }
 
 impl Destinations {
@@ -102,7 +102,6 @@ impl Destinations {
             walking: 0,
             traffic: None,
             rebuilds: Rebuilds::default(),
-            rerouted: Vec::new(),
         }
     }
 
@@ -156,7 +155,10 @@ impl Destinations {
     /// Gives a destination the goal that its order now has.
     pub fn move_goal(&mut self, index: usize, key: Key, target: &Target, map: &Map) {
         (self.accounts[index].key, self.accounts[index].has_moved) = (key, true);
-        self.places[index].iter_mut().for_each(|place| place.aim_at(map, target));
+        if let Some(place) = &mut self.places[index] {
+            place.aim_at(map, target);
+            place.unrest = TICKS_OF_UNREST;
+        }
         self.rebuilds.detour.take_if(|detour| detour.destination == index);
     }
 

@@ -147,7 +147,6 @@ impl Destinations {
         place.reroute();
         self.accounts[destination].visits_for_a_field = visits;
         self.update_gathering(destination, map);
-        self.rerouted.push(destination);
     }
 }
 

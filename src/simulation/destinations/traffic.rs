@@ -27,6 +27,9 @@ const FINEST_GRADE: u32 = 16;
 const SAMPLE_WEIGHT: f32 = 0.5;
 /// A resting body counts for this share of a stuck one, because it makes way.
 const RESTING_DELAY: f32 = 0.6;
+/// Walkers count only in blocks within this many patches of a wall. A jam in the open moves with
+/// those who make it, and two crowds that tried to get round each other would race side by side.
+const NEAR_WALLS: i32 = 8;
 /// A block is dropped once no patch in it has this much delay.
 const FORGOTTEN: f32 = 0.005;
 
@@ -59,7 +62,11 @@ pub(super) struct Traffic {
     rows: i32,
     /// For each place, one more than its block's index, or 0.
     directory: Vec<u32>,
+    /// For each place, once it has been asked.
+    is_in_the_open: Vec<Option<bool>>,
     blocks: Vec<Block>,
+    /// The cells under units that hold their ground, which cost all that a cell can.
+    held: Vec<Cell>,
     /// Rises whenever the map changes.
     pub version: u64,
 }
@@ -75,13 +82,24 @@ impl Traffic {
             u32::from(ground.costliest()) + JAM_SURCHARGE as u32 * u32::from(ground.cheapest());
         let map = ground.graded((255 / costliest).clamp(1, FINEST_GRADE) as u8);
         let directory = vec![0; (columns * rows) as usize];
-        Self { map, patch_bits, columns, rows, directory, blocks: Vec::new(), version: 0 }
+        Self {
+            map,
+            patch_bits,
+            columns,
+            rows,
+            is_in_the_open: vec![None; directory.len()],
+            directory,
+            blocks: Vec::new(),
+            held: Vec::new(),
+            version: 0,
+        }
     }
 
     /// Follows an edit of the `ground`, and says whether its cost was low enough for that.
     pub fn fill(&mut self, ground: &Map, area: CellRect, cost: u8) -> bool {
         let Some(cost) = cost.checked_mul(self.map.grade()) else { return false };
         self.map.fill(area, cost);
+        self.is_in_the_open.fill(None);
         for index in 0..self.blocks.len() {
             let place = self.blocks[index].place;
             let [first, last] = [-1, BLOCK]
@@ -103,8 +121,13 @@ impl Traffic {
         let patch_width = QUANTA_PER_CELL * (1 << self.patch_bits) as f32;
         let per_radius_squared =
             SAMPLE_WEIGHT * std::f32::consts::PI / (JAMMED_COVER * patch_width * patch_width);
-        crowd.for_each_delayed(RESTING_DELAY, |body, delay| {
-            self.add(ground, body, delay * body.radius * body.radius * per_radius_squared);
+        crowd.for_each_delayed(RESTING_DELAY, |body, is_walking, delay| {
+            self.add(
+                ground,
+                body,
+                is_walking,
+                delay * body.radius * body.radius * per_radius_squared,
+            );
         });
         for index in (0..self.blocks.len()).rev() {
             let Block { delay, surcharge, .. } = &self.blocks[index];
@@ -116,20 +139,53 @@ impl Traffic {
                 self.repaint(ground, index);
             }
         }
+        self.mark_holders(ground, crowd);
+    }
+
+    fn mark_holders(&mut self, ground: &Map, crowd: &Crowd) {
+        let under = |body: Body| {
+            let (centre, half) =
+                (fixed::to_cells(body.position), 0.7 * body.radius / QUANTA_PER_CELL);
+            CellRect::new(Cell::containing(centre - half), Cell::containing(centre + half)).cells()
+        };
+        let held: Vec<Cell> = crowd.holders().flat_map(under).collect();
+        if held != self.held {
+            for cell in std::mem::replace(&mut self.held, held) {
+                self.map.reweigh(cell, ground.cost(cell) * self.map.grade());
+            }
+            self.version += 1;
+        }
+        self.held.iter().for_each(|&cell| self.map.reweigh(cell, u8::MAX));
     }
 
     #[inline]
-    fn add(&mut self, ground: &Map, body: Body, delay: f32) {
+    fn add(&mut self, ground: &Map, body: Body, is_walking: bool, delay: f32) {
         let cell = fixed::cell_of(body.position);
         let patch = Cell::new(cell.x >> self.patch_bits, cell.y >> self.patch_bits);
         let (place, within) = locate(patch);
         let entry = (place.y * self.columns + place.x) as usize;
+        if is_walking {
+            let is_open =
+                self.is_in_the_open[entry].unwrap_or_else(|| self.has_no_walls_near(ground, place));
+            self.is_in_the_open[entry] = Some(is_open);
+            if is_open {
+                return;
+            }
+        }
         if self.directory[entry] == 0 {
             let openness = self.openness(ground, place);
             self.blocks.push(Block { place, delay: [0.0; _], openness, surcharge: [0; _] });
             self.directory[entry] = self.blocks.len() as u32;
         }
         self.blocks[self.directory[entry] as usize - 1].delay[within] += delay;
+    }
+
+    fn has_no_walls_near(&self, ground: &Map, place: Cell) -> bool {
+        let [first, last] = [-NEAR_WALLS, BLOCK - 1 + NEAR_WALLS]
+            .map(|n| self.cells_of(Cell::new(place.x * BLOCK + n, place.y * BLOCK + n)));
+        let CellRect { min, max } =
+            first.union(last).intersection(ground.bounds()).expect("a body stands there");
+        (min.y..=max.y).all(|y| ground.walkable().next_column(min.x..max.x + 1, y, false) > max.x)
     }
 
     fn cells_of(&self, patch: Cell) -> CellRect {

@@ -17,8 +17,8 @@ const SAMPLE_EVERY: f32 = 0.5;
 impl Destinations {
     /// Does one tick's share of the planning.
     pub fn advance(&mut self, map: &Map, crowd: &Crowd) {
-        for index in self.rerouted.drain(..) {
-            self.places[index].iter_mut().for_each(|destination| destination.is_rerouted = false);
+        for place in self.places.iter_mut().flatten() {
+            (place.is_rerouted, place.unrest) = (false, place.unrest.saturating_sub(1));
         }
         self.watch_segments(map, crowd);
         self.atlas.place_landmarks(map);
@@ -114,7 +114,6 @@ impl Destinations {
                 let Some(is_replaced) = outcome else { return };
                 if std::mem::take(&mut account.is_being_repaired) || is_replaced {
                     destination.reroute();
-                    self.rerouted.push(index);
                 }
                 self.update_gathering(index, map);
             }
