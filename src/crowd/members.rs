@@ -9,7 +9,7 @@ use super::BLOCKED_AFTER;
 use super::column::{FIRST, floats, ints, packet_of};
 use super::manner::HOLDING;
 use super::progress::UNKNOWN_COST;
-use super::units::{ROUSED, Units};
+use super::units::{ROUSED, Units, notice};
 use super::{Body, BoundMember, Crowd, Habits, RouteNews, fixed};
 
 use crate::simd::{LANES, set_bits};
@@ -225,7 +225,7 @@ impl Crowd {
     }
 
     /// Calls `visit` with each body that made clearly less than its full speed along its heading in
-    /// this tick, whether it walks, and the share that it lost. A resting body loses `resting_delay`.
+    /// this tick, whether it is just passing, and the share that it lost. A resting body loses `resting_delay`.
     #[inline]
     pub fn for_each_delayed(&self, resting_delay: f32, mut visit: impl FnMut(Body, bool, f32)) {
         let Self { units, scratch, .. } = self;
@@ -237,7 +237,8 @@ impl Crowd {
             let delay = is_resting.select(resting_delay.simd_into(simd), lost);
             for lane in set_bits((delay.simd_gt(0.1) & speed.simd_gt(0.0)).to_bitmask()) {
                 let index = packet + lane as usize;
-                visit(self.body(index), self.is_walking(index), delay[lane as usize]);
+                let is_passing = self.is_walking(index) && scratch.notices[index] & notice::NEAR_GATHERING == 0;
+                visit(self.body(index), is_passing, delay[lane as usize]);
             }
         });
     }

@@ -27,7 +27,7 @@ const FINEST_GRADE: u32 = 16;
 const SAMPLE_WEIGHT: f32 = 0.5;
 /// A resting body counts for this share of a stuck one, because it makes way.
 const RESTING_DELAY: f32 = 0.6;
-/// Walkers count only in blocks within this many patches of a wall. A jam in the open moves with
+/// Passers-by count only in blocks within this many patches of a wall. A jam in the open moves with
 /// those who make it, and two crowds that tried to get round each other would race side by side.
 const NEAR_WALLS: i32 = 8;
 /// A block is dropped once no patch in it has this much delay.
@@ -121,11 +121,11 @@ impl Traffic {
         let patch_width = QUANTA_PER_CELL * (1 << self.patch_bits) as f32;
         let per_radius_squared =
             SAMPLE_WEIGHT * std::f32::consts::PI / (JAMMED_COVER * patch_width * patch_width);
-        crowd.for_each_delayed(RESTING_DELAY, |body, is_walking, delay| {
+        crowd.for_each_delayed(RESTING_DELAY, |body, is_passing, delay| {
             self.add(
                 ground,
                 body,
-                is_walking,
+                is_passing,
                 delay * body.radius * body.radius * per_radius_squared,
             );
         });
@@ -159,12 +159,12 @@ impl Traffic {
     }
 
     #[inline]
-    fn add(&mut self, ground: &Map, body: Body, is_walking: bool, delay: f32) {
+    fn add(&mut self, ground: &Map, body: Body, is_passing: bool, delay: f32) {
         let cell = fixed::cell_of(body.position);
         let patch = Cell::new(cell.x >> self.patch_bits, cell.y >> self.patch_bits);
         let (place, within) = locate(patch);
         let entry = (place.y * self.columns + place.x) as usize;
-        if is_walking {
+        if is_passing {
             let is_open =
                 self.is_in_the_open[entry].unwrap_or_else(|| self.has_no_walls_near(ground, place));
             self.is_in_the_open[entry] = Some(is_open);
