@@ -60,5 +60,6 @@ pub use simulation::{
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/fields.md")]
+#[doc = include_str!("../docs/games.md")]
 #[doc = include_str!("../docs/routes.md")]
 struct Manual;
