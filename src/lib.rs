@@ -47,7 +47,7 @@ pub use nav::search::{
 pub use nav::sector::Sectors;
 pub use nav::{Metric, Navigation, OnArrival, UnknownMetric};
 pub use scene::{
-    CountingLine, CrowdSurvey, Ending, GoalSurvey, MeasuringArea, Reach, Reading, Scene, Study,
+    CountingLine, CrowdSurvey, Edits, Ending, GoalSurvey, MeasuringArea, Reach, Reading, Scene, Study,
     Survey,
 };
 pub use simd::SimdLevel;

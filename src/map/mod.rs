@@ -4,6 +4,7 @@ mod bit_grid;
 mod clearance;
 mod footing;
 mod geometry;
+mod inspect;
 mod journal;
 mod regions;
 pub(crate) mod sight;
@@ -328,12 +329,7 @@ impl Map {
         if needs == self.open.needs {
             return Arc::clone(&self.open);
         }
-        // Measured outside `get_or_init`: a rayon worker that waits may take up another such call.
-        if self.clearance.get().is_none() {
-            let measured = clearance::measure(self.walkable(), self.bounds());
-            self.clearance.get_or_init(|| Arc::new(measured));
-        }
-        let clearance = self.clearance.get().expect("measured above");
+        let clearance = self.clearances();
         let mut footings = self.wide_footings();
         if let Some(known) = footings.iter().find(|footing| footing.needs == needs) {
             return Arc::clone(known);

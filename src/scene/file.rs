@@ -64,6 +64,8 @@ pub(super) struct MapTable {
     pub walls: Vec<Spanned<Corners>>,
     #[serde(default)]
     pub openings: Vec<Spanned<Corners>>,
+    #[serde(default)]
+    pub patches: Vec<Spanned<[i32; 5]>>,
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -9,6 +9,7 @@ mod generate;
 mod kind;
 mod placement;
 mod resolve;
+mod saving;
 mod script;
 mod spread;
 mod study;
@@ -27,6 +28,7 @@ use crate::map::Map;
 use crate::simulation::{Goal, Settings, Simulation, UnitDef};
 use base_map::Origin;
 use file::SceneFile;
+pub use saving::Edits;
 use script::{Crowd, Script};
 pub use study::{CountingLine, Ending, MeasuringArea, Reading, Study};
 pub use survey::{CrowdSurvey, GoalSurvey, Reach, Survey};
@@ -123,6 +125,7 @@ impl Scene {
         }
         let script = resolve::script(&source, &file, &origin.objects)?;
         let (map, doors) = floor::draw(&source, &file, &script.crowds, map)?;
+        let map = saving::patch(&source, &file.map.get_ref().patches, map)?;
 
         let SceneFile { seed, tick, fields, congestion, .. } = file;
         let default = Settings::default();

@@ -5,6 +5,7 @@ mod destinations;
 mod dispatch;
 mod editing;
 mod handling;
+mod inspect;
 mod orders;
 mod preview;
 mod pursuit;

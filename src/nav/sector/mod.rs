@@ -5,6 +5,7 @@
 
 mod corridor;
 mod graph;
+mod inspect;
 mod portals;
 mod search;
 mod segments;
