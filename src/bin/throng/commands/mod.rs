@@ -19,7 +19,7 @@ use crate::failure::Failure;
 use crate::output::OutputFile;
 
 /// Opens a scene file, a bare map, or a built-in scene. A file of the same name comes first.
-fn open_scene(name: &Path) -> Result<Scene, Failure> {
+pub fn open_scene(name: &Path) -> Result<Scene, Failure> {
     let built_in = name.to_str().filter(|_| !name.is_file()).and_then(Scene::built_in);
     match built_in {
         Some(scene) => Ok(scene),
@@ -42,7 +42,7 @@ fn open_map(name: &Path) -> Result<Map, Failure> {
     }
 }
 
-fn has_extension(path: &Path, wanted: &str) -> bool {
+pub fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 

@@ -1,6 +1,8 @@
 //! `throng view`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use throng::Scene;
 
 use crate::failure::Failure;
 
@@ -8,12 +10,18 @@ use crate::failure::Failure;
 pub struct Arguments {
     /// A scene file, a built-in scene's name, or a bare map file [default: city]
     scene: Option<PathBuf>,
+    /// Time the frames at each zoom and with each overlay [default scenes: a million units, continent]
+    #[arg(long)]
+    benchmark: bool,
+    /// Keep all text that the window shows in this file, with its places, for scripts that drive it
+    #[arg(long, value_name = "FILE", conflicts_with = "benchmark")]
+    transcript: Option<PathBuf>,
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
-    let default = throng::Scene::built_in_names().next().map(PathBuf::from).unwrap_or_default();
+    let default = Scene::built_in_names().next().map(PathBuf::from).unwrap_or_default();
     let name = arguments.scene.as_ref().unwrap_or(&default);
-    show(super::open_scene(name)?, &name.display().to_string()).map_err(|failure| match failure {
+    open(arguments, name, super::open_scene(name)?).map_err(|failure| match failure {
         Failure::System(why) => Failure::System(format!(
             "{why}. To run without a window, use `throng run {}`",
             name.display()
@@ -23,9 +31,15 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
 }
 
 #[cfg(feature = "viewer")]
-use crate::viewer::show;
+fn open(arguments: &Arguments, name: &Path, scene: Scene) -> Result<(), Failure> {
+    if arguments.benchmark {
+        crate::viewer::benchmark(arguments.scene.clone().map(|name| (name, scene)))
+    } else {
+        crate::viewer::show(scene, name, arguments.transcript.as_deref())
+    }
+}
 
 #[cfg(not(feature = "viewer"))]
-fn show(_: throng::Scene, _: &str) -> Result<(), Failure> {
+fn open(_: &Arguments, _: &Path, _: Scene) -> Result<(), Failure> {
     Err(Failure::System("this build has no viewer".into()))
 }

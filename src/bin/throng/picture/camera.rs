@@ -28,6 +28,7 @@ impl Camera {
         (camera, Canvas::new(pixels(map.width()), pixels(map.height())))
     }
 
+    #[inline]
     pub fn to_screen(self, world: Vec2) -> Vec2 {
         (world - self.origin) * self.scale
     }

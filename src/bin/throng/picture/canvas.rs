@@ -15,8 +15,16 @@ pub struct Canvas {
     pub pixels: Vec<[u8; 4]>,
 }
 
-fn opaque([red, green, blue]: Colour) -> [u8; 4] {
+#[inline]
+pub fn opaque([red, green, blue]: Colour) -> [u8; 4] {
     [red, green, blue, u8::MAX]
+}
+
+/// Halfway between two pixels, for all channels at once.
+#[inline]
+pub fn average(first: [u8; 4], second: [u8; 4]) -> [u8; 4] {
+    let (first, second) = (u32::from_ne_bytes(first), u32::from_ne_bytes(second));
+    ((first & second) + (((first ^ second) & 0xfefe_fefe) >> 1)).to_ne_bytes()
 }
 
 impl Canvas {
@@ -51,8 +59,10 @@ impl Canvas {
         for y in min.y as usize..max.y as usize {
             for x in min.x as usize..max.x as usize {
                 let cover = (depth(Vec2::new(x as f32, y as f32) + 0.5) + 0.5).clamp(0.0, 1.0);
-                let pixel = &mut self.pixels[y * self.width + x];
-                *pixel = opaque(mix([pixel[0], pixel[1], pixel[2]], colour, cover * opacity));
+                if cover > 0.0 {
+                    let pixel = &mut self.pixels[y * self.width + x];
+                    *pixel = opaque(mix([pixel[0], pixel[1], pixel[2]], colour, cover * opacity));
+                }
             }
         }
     }
@@ -61,6 +71,15 @@ impl Canvas {
     pub fn disc(&mut self, centre: Vec2, radius: f32, colour: Colour) {
         self.paint(centre - radius, centre + radius, colour, 1.0, |at| {
             radius - at.distance(centre)
+        });
+    }
+
+    /// A triangle that fits a circle of `radius`, and points along `heading`, which is 1 long.
+    pub fn dart(&mut self, centre: Vec2, radius: f32, heading: Vec2, colour: Colour) {
+        self.paint(centre - radius, centre + radius, colour, 1.0, |at| {
+            let (ahead, aside) =
+                ((at - centre).dot(heading), (at - centre).perp_dot(heading).abs());
+            (0.4 * (radius - ahead) - 0.92 * aside).min(ahead + 0.65 * radius)
         });
     }
 

@@ -2,6 +2,8 @@
 
 use throng::{Cell, CellRect, FlowField, Map, Vec2};
 
+use super::canvas::{average, opaque};
+use super::heat::Heat;
 use super::palette::{self, Colour, mix};
 use super::plot::round_number;
 use super::{Camera, Canvas};
@@ -9,11 +11,40 @@ use super::{Camera, Canvas};
 /// About this many contours span the costs in view.
 const CONTOURS: f32 = 24.0;
 /// Arrows are at least this many pixels apart.
-const ARROW_SPACING: f32 = 22.0;
+const ARROW_SPACING: f32 = 26.0;
 
 pub fn draw_map(canvas: &mut Canvas, camera: Camera, map: &Map) {
-    let ground = Ground::new(camera, map);
-    canvas.shade(|pixel| ground.colour_at(pixel));
+    draw_ground(canvas, camera, map, palette::terrain);
+}
+
+/// Two samples to a pixel keep thin walls in view when cells are smaller than pixels.
+pub fn draw_ground(canvas: &mut Canvas, camera: Camera, map: &Map, colour_of: fn(u8) -> Colour) {
+    let colours: [_; 256] = std::array::from_fn(|cost| opaque(colour_of(cost as u8)));
+    let cells_at = |pixel: usize| {
+        [0.25, 0.75].map(|part| map.cell_at(camera.to_world(Vec2::splat(pixel as f32 + part))))
+    };
+    let (width, columns) = (canvas.width, (0..canvas.width).map(cells_at));
+    let columns: Vec<_> = columns.map(|cells| cells.map(|cell| cell.x as usize)).collect();
+    let colour = |costs: &[u8], x: usize| {
+        costs.get(x).map_or(opaque(palette::VOID), |&cost| colours[usize::from(cost)])
+    };
+    let mut rows_above = None;
+    for y in 0..canvas.height {
+        let rows = cells_at(y).map(|cell| cell.y);
+        if rows_above.replace(rows) == Some(rows) {
+            canvas.pixels.copy_within((y - 1) * width..y * width, y * width);
+            continue;
+        }
+        let [upper, lower] = rows.map(|row| costs_in_row(map, row));
+        for (pixel, &[left, right]) in canvas.pixels[y * width..].iter_mut().zip(&columns) {
+            *pixel = average(colour(upper, left), colour(lower, right));
+        }
+    }
+}
+
+/// Empty for a row that is off the map.
+pub(super) fn costs_in_row(map: &Map, row: i32) -> &[u8] {
+    map.costs().chunks(map.width() as usize).nth(row as usize).unwrap_or_default()
 }
 
 /// Draws the map with the field's costs as heat, its contours, and its arrows, at this `strength`.
@@ -24,76 +55,60 @@ pub fn draw_field(
     field: &FlowField,
     strength: f32,
 ) {
-    let ground = Ground::new(camera, map);
-    let highest = highest_cost(map, field);
-    let in_view = canvas.size().max_element() / camera.scale / map.cell_size();
-    let interval = round_number((highest.min(in_view) / CONTOURS).max(1.0).into()) as f32;
-    let cost_at = |pixel: Vec2| smooth_cost(field, camera.to_world(pixel) / map.cell_size());
-    canvas.shade(|pixel| {
-        let Some(cost) = cost_at(pixel) else { return ground.colour_at(pixel) };
-        let band = |cost: f32| (cost / interval) as u32;
-        let crosses =
-            |step: Vec2| cost_at(pixel + step).is_some_and(|next| band(next) != band(cost));
-        let shade = if crosses(Vec2::X) || crosses(Vec2::Y) { 0.6 } else { 1.0 };
-        mix(palette::GROUND, palette::heat(cost / highest), strength * shade)
-    });
+    draw_map(canvas, camera, map);
+    draw_distances(canvas, camera, map, field, [0.0, highest_cost(field)], strength);
     draw_arrows(canvas, camera, map, field, 0.8 * strength.sqrt());
 }
 
-struct Ground<'a> {
+/// Draws a field's costs as heat over this `range`, with contours.
+pub fn draw_distances(
+    canvas: &mut Canvas,
     camera: Camera,
-    map: &'a Map,
-    colours: [Colour; 256],
-}
-
-impl<'a> Ground<'a> {
-    fn new(camera: Camera, map: &'a Map) -> Self {
-        Self { camera, map, colours: std::array::from_fn(|cost| palette::terrain(cost as u8)) }
-    }
-
-    /// Two samples to a pixel keep thin walls in view when cells are smaller than pixels.
-    fn colour_at(&self, pixel: Vec2) -> Colour {
-        let [first, second] = [pixel - 0.25, pixel + 0.25].map(|sample| {
-            let cell = self.map.cell_at(self.camera.to_world(sample));
-            let is_on_map = self.map.bounds().contains(cell);
-            if is_on_map { self.colours[usize::from(self.map.cost(cell))] } else { palette::VOID }
-        });
-        mix(first, second, 0.5)
-    }
+    map: &Map,
+    field: &FlowField,
+    range: [f32; 2],
+    strength: f32,
+) {
+    let in_view = canvas.size().max_element() / camera.scale / map.cell_size();
+    let interval = ((range[1] - range[0]).min(in_view) / CONTOURS).max(1.0);
+    let heat = Heat {
+        range,
+        colour_of: &|share| mix(palette::GROUND, palette::heat(share), strength),
+        contours: Some(round_number(interval.into()) as f32),
+    };
+    heat.draw(canvas, camera, map, |cell| field.cost(cell));
 }
 
 /// From a grid of samples, so that a huge map takes no longer than a small one.
-fn highest_cost(map: &Map, field: &FlowField) -> f32 {
-    let every = |cells: u32| (0..cells as i32).step_by(cells.div_ceil(300) as usize | 1);
-    let samples =
-        every(map.height()).flat_map(|y| every(map.width()).map(move |x| Cell::new(x, y)));
-    samples.filter_map(|cell| field.cost(cell)).fold(1.0, f32::max)
+pub fn sample_costs(field: &FlowField) -> impl Iterator<Item = f32> {
+    let tiles: Vec<_> = field.built_tiles().collect();
+    let (tile_step, cell_step) = (tiles.len().div_ceil(2000) | 1, (tiles.len() / 50).min(30) | 1);
+    let cells = tiles.into_iter().step_by(tile_step).flat_map(CellRect::cells);
+    cells.step_by(cell_step).filter_map(|cell| field.cost(cell))
 }
 
-/// The cost at a point measured in cells, leaning towards the neighbours on its side.
-fn smooth_cost(field: &FlowField, point: Vec2) -> Option<f32> {
-    let cell = Cell::new(point.x.floor() as i32, point.y.floor() as i32);
-    let (cost, lean) = (field.cost(cell)?, point - point.floor() - 0.5);
-    let change = |dx: i32, dy: i32| {
-        let ahead = field.cost(cell.offset(dx, dy)).map(|next| next - cost);
-        ahead.or_else(|| Some(cost - field.cost(cell.offset(-dx, -dy))?)).unwrap_or(0.0)
-    };
-    let side = lean.signum().as_ivec2();
-    Some(cost + change(side.x, 0) * lean.x.abs() + change(0, side.y) * lean.y.abs())
+fn highest_cost(field: &FlowField) -> f32 {
+    sample_costs(field).fold(1.0, f32::max)
 }
 
-fn draw_arrows(canvas: &mut Canvas, camera: Camera, map: &Map, field: &FlowField, opacity: f32) {
+pub fn draw_arrows(
+    canvas: &mut Canvas,
+    camera: Camera,
+    map: &Map,
+    field: &FlowField,
+    opacity: f32,
+) {
     let cell_pixels = camera.scale * map.cell_size();
     let stride = (ARROW_SPACING / cell_pixels).ceil() as i32;
-    let length = (0.55 * stride as f32 * cell_pixels).min(30.0);
+    let length = (0.5 * stride as f32 * cell_pixels).min(24.0);
     let [first, last] =
         [Vec2::ZERO, canvas.size()].map(|corner| map.cell_at(camera.to_world(corner)));
     let [first, last] = [first, last].map(|cell| Cell::new(cell.x / stride, cell.y / stride));
     for place in CellRect::new(first, last).cells() {
         let cell = Cell::new(place.x * stride + stride / 2, place.y * stride + stride / 2);
-        let (centre, way) = (camera.to_screen(map.centre_of(cell)), field.direction(cell) * length);
+        let way = field.cost(cell).map_or(Vec2::ZERO, |_| field.direction(cell) * length);
         if way != Vec2::ZERO {
-            let tip = centre + way / 2.0;
+            let tip = camera.to_screen(map.centre_of(cell)) + way / 2.0;
             for tail in [way, 0.35 * way + 0.22 * way.perp(), 0.35 * way - 0.22 * way.perp()] {
                 canvas.line(tip - tail, tip, 1.1, palette::ARROW, opacity);
             }

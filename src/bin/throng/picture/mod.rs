@@ -2,13 +2,15 @@
 //! picture files.
 
 mod camera;
-mod canvas;
-mod layers;
+pub mod canvas;
+pub mod heat;
+pub mod layers;
 pub mod palette;
 pub mod plan;
 pub mod plot;
 mod search;
 pub mod svg;
+pub mod swarm;
 
 pub use camera::Camera;
 pub use canvas::Canvas;

@@ -12,7 +12,7 @@ pub const GOAL: Colour = [255, 255, 255];
 pub const OPEN: Colour = [80, 220, 190];
 pub const ARROW: Colour = [240, 244, 255];
 
-const CROWDS: [Colour; 6] = [
+pub const CROWDS: [Colour; 6] = [
     [255, 176, 59],
     [64, 196, 255],
     [255, 99, 132],
@@ -25,6 +25,7 @@ const CROWDS: [Colour; 6] = [
 const HEAT: [Colour; 5] =
     [[252, 226, 122], [238, 133, 74], [181, 58, 110], [88, 40, 130], [28, 30, 84]];
 
+#[inline]
 pub fn mix(from: Colour, to: Colour, share: f32) -> Colour {
     let share = (share * 256.0) as i32;
     let channel =
@@ -46,6 +47,11 @@ pub fn terrain(cost: u8) -> Colour {
 
 /// `share` runs from 0 at the goal to 1 at the farthest cell.
 pub fn heat(share: f32) -> Colour {
-    let place = share.clamp(0.0, 0.9999) * (HEAT.len() - 1) as f32;
-    mix(HEAT[place as usize], HEAT[place as usize + 1], place.fract())
+    ramp(&HEAT, share)
+}
+
+/// The colour that lies a `share` of the way along evenly spaced `stops`.
+pub fn ramp(stops: &[Colour], share: f32) -> Colour {
+    let place = share.clamp(0.0, 0.9999) * (stops.len() - 1) as f32;
+    mix(stops[place as usize], stops[place as usize + 1], place.fract())
 }

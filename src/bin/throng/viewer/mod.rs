@@ -1,58 +1,76 @@
-//! The window. Input becomes actions, actions change the model, and the view draws the model.
+//! The window. The controller turns input into actions, actions change the model, and the view
+//! draws the model. The simulation runs beside them, in the engine.
 
-mod input;
+mod action;
+mod benchmark;
+mod controller;
+mod engine;
+mod keys;
 mod model;
-mod panel;
 mod view;
+mod window;
 
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::path::Path;
+use std::time::{Duration, Instant};
 
-use macroquad::prelude::{Conf, get_frame_time, next_frame, screen_height, screen_width};
+use macroquad::prelude::{get_frame_time, next_frame, prevent_quit};
 use throng::{Scene, Vec2};
 
 use crate::failure::Failure;
-use input::Input;
-use model::Model;
-use view::View;
+pub use benchmark::benchmark;
+use controller::Controller;
+use model::{Model, Notice};
+use view::{View, capture};
 
-static HAS_OPENED: AtomicBool = AtomicBool::new(false);
+/// Where the display does not hold frames back, this leaves the processor to the simulation.
+const SHORTEST_FRAME: Duration = Duration::from_millis(15);
 
-pub fn show(scene: Scene, name: &str) -> Result<(), Failure> {
-    let model = Model::new(scene)?;
-    let window = Conf {
-        window_title: format!("throng: {name}"),
-        window_width: 1280,
-        window_height: 720,
-        ..Conf::default()
-    };
-    // macroquad reports a missing display or driver only by a panic, so that one is not printed.
-    let print_panic = panic::take_hook();
-    panic::set_hook(Box::new(move |panic| {
-        if HAS_OPENED.load(Ordering::Relaxed) {
-            print_panic(panic);
+/// `transcript` is a file in which to keep all text that the window shows.
+pub fn show(scene: Scene, name: &Path, transcript: Option<&Path>) -> Result<(), Failure> {
+    let model = Model::new(name, scene).map_err(Failure::BadInput)?;
+    let mut transcript = transcript.map(capture::Transcript::create).transpose()?;
+    window::open(true, async move {
+        prevent_quit();
+        let mut workbench = Workbench::new(model);
+        while !workbench.model.has_quit() {
+            let start = Instant::now();
+            workbench.frame(transcript.as_mut());
+            next_frame().await;
+            std::thread::sleep(SHORTEST_FRAME.saturating_sub(start.elapsed()));
         }
-    }));
-    match panic::catch_unwind(AssertUnwindSafe(|| {
-        macroquad::Window::from_config(window, frames(model))
-    })) {
-        Ok(()) => Ok(()),
-        Err(panic) if HAS_OPENED.load(Ordering::Relaxed) => panic::resume_unwind(panic),
-        Err(_) => {
-            Err(Failure::System("cannot open a window: there is no display with OpenGL".into()))
-        }
-    }
+        Ok(())
+    })
 }
 
-async fn frames(mut model: Model) {
-    HAS_OPENED.store(true, Ordering::Relaxed);
-    let (mut input, mut view) = (Input::default(), View::default());
-    while !model.has_quit {
-        model.resize(Vec2::new(screen_width(), screen_height()));
-        input.actions().into_iter().for_each(|action| model.apply(action));
-        model.advance(get_frame_time());
-        view.draw(&model);
-        panel::draw(&model);
-        next_frame().await;
+struct Workbench {
+    model: Model,
+    controller: Controller,
+    view: View,
+}
+
+impl Workbench {
+    fn new(model: Model) -> Self {
+        Self { model, controller: Controller::default(), view: View::new() }
+    }
+
+    fn frame(&mut self, mut transcript: Option<&mut capture::Transcript>) {
+        let Self { model, controller, view } = self;
+        egui_macroquad::ui(|context| {
+            let (stage, mut actions) = view::lay_out(context, model);
+            actions.extend(controller.actions(context, model, &view::panes(context, model, stage)));
+            actions.into_iter().for_each(|action| model.apply(action));
+            // An action may have changed the mode, and with it the panes.
+            let panes = view::panes(context, model, stage);
+            model.advance(get_frame_time(), Vec2::new(panes[0].width(), panes[0].height()));
+            view.draw(context, model, &panes);
+            if let Some(Err(failure)) = transcript.as_mut().map(|file| file.update(context)) {
+                model.notice = Some(Notice::error(failure));
+            }
+        });
+        egui_macroquad::draw();
+        if std::mem::take(&mut model.wants_screenshot) {
+            let saved = capture::screenshot().map(|path| format!("Saved {}", path.display()));
+            model.notice = Some(saved.map_or_else(Notice::error, Notice::news));
+        }
     }
 }

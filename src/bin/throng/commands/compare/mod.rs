@@ -1,7 +1,7 @@
 //! `throng compare`.
 
 mod chart;
-mod journeys;
+pub mod journeys;
 mod measure;
 mod table;
 

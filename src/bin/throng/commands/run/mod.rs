@@ -1,6 +1,7 @@
 //! `throng run`.
 
 mod counts;
+mod film;
 mod heat_map;
 mod recorder;
 mod report;
@@ -55,6 +56,8 @@ pub struct Arguments {
     /// Draw the cumulative count of arrivals, and of each counting line
     #[arg(long, value_name = "FILE.svg")]
     chart: Option<PathBuf>,
+    #[command(flatten)]
+    film: film::Options,
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,

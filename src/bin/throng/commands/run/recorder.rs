@@ -6,6 +6,7 @@ use throng::{Scene, Study, TrajectoryWriter};
 
 use super::Arguments;
 use super::counts::Counts;
+use super::film::Film;
 use super::heat_map::HeatMap;
 use super::tracks::Tracks;
 use crate::commands::create_output;
@@ -23,6 +24,7 @@ pub struct Recorder<'a> {
     heat_map: Option<(OutputFile, HeatMap)>,
     tracks: Option<(OutputFile, Tracks)>,
     counts: Option<(OutputFile, Counts)>,
+    film: Option<Film>,
 }
 
 impl<'a> Recorder<'a> {
@@ -54,6 +56,7 @@ impl<'a> Recorder<'a> {
             heat_map: heat_map.map(|file| (file, HeatMap::new(scene))),
             tracks: tracks.map(|file| (file, Tracks::new(scene, study))),
             counts: counts.map(|file| (file, Counts::default())),
+            film: Film::new(&arguments.film, study)?,
         })
     }
 
@@ -66,6 +69,7 @@ impl<'a> Recorder<'a> {
         }
         self.tracks.iter_mut().for_each(|(_, tracks)| tracks.note_arrivals(study));
         self.counts.iter_mut().for_each(|(_, counts)| counts.note_arrivals(study));
+        self.film.iter_mut().try_for_each(|film| film.observe(study))?;
         match self.trajectory.as_mut().zip(self.arguments.trajectory.as_deref()) {
             Some((writer, path)) if ticks.is_multiple_of(self.arguments.every.get().into()) => {
                 writer
@@ -79,6 +83,7 @@ impl<'a> Recorder<'a> {
     pub fn finish(self, study: &Study, is_whole: bool) -> Result<(), Failure> {
         let finish = if is_whole { OutputFile::finish } else { OutputFile::finish_partial };
         self.trajectory.map_or(Ok(()), |writer| finish(writer.into_inner()))?;
+        self.film.map_or(Ok(()), |film| finish(film.end(study)?))?;
         let pages: [Option<(OutputFile, io::Result<Svg>)>; 3] = [
             self.heat_map.map(|(file, heat_map)| (file, heat_map.draw(study))),
             self.tracks.map(|(file, tracks)| (file, tracks.draw(study))),
