@@ -69,7 +69,7 @@ fn the_crowd_is_led_split_brushed_and_followed() {
     window.expect("150 units");
     window.input("key period period");
     window.expect("tick 2");
-    window.drag(1, &[window.place_of("Count") + Vec2::new(115.0, 0.0)]);
+    window.slide("1.00×", 0.7);
     window.expect_figure("units", |units| units > 200.0);
 }
 
@@ -86,10 +86,13 @@ fn painting_is_undone_saved_and_never_lost() {
     window.click("Redo");
 
     fs::write(window.file("bad.toml"), "[map]\nsize = [0, 3]").unwrap();
-    window.input("key ctrl+o");
+    // As fingers do it: Ctrl goes down first and comes up last.
+    window.input("keydown ctrl key o keyup ctrl");
     window.place_of("Open it");
-    window.input("type bad.toml\n");
+    window.input("type bad.toml");
+    window.input("key Return");
     window.expect("bad.toml:2");
+    assert!(!window.shows("terrain cost"), "Ctrl+O also counted as O");
     window.expect("150 units");
     window.input("key ctrl+q");
     window.click("Save first");
@@ -168,7 +171,7 @@ fn the_lessons_step_both_ways_and_play_to_their_end() {
     window.input("key q");
     window.drag(1, &[on_board(3, 10)]);
     window.expect("a route of cost 5.8");
-    window.click("4");
+    window.click("4, no diagonal");
     window.expect("a route of cost 7.0");
 
     window.input("key 3");
@@ -191,7 +194,7 @@ fn the_lessons_step_both_ways_and_play_to_their_end() {
 fn both_sides_of_a_comparison_arrive() {
     let window = Window::open(&bound());
     window.click("Compare");
-    window.drag(1, &[window.place_of("Units") + Vec2::new(80.0, 0.0)]);
+    window.slide("2,000", 0.35);
     window.expect_figure("units", |units| units < 500.0);
     let units = window.figure("units").unwrap();
     window.input("key plus plus plus plus plus");

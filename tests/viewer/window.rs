@@ -77,6 +77,15 @@ impl Window {
         self.drag(1, &[self.place_of(label)]);
     }
 
+    /// Moves the panel's slider that shows this value to a `share` of its length.
+    #[track_caller]
+    pub fn slide(&self, value: &str, share: f32) {
+        self.point_at(Vec2::new((63.0 + share * 118.0).round(), self.place_of(value).y));
+        self.input("mousedown 1");
+        self.wait_until("the slider moves", || self.texts().iter().all(|text| text.1 != value));
+        self.input("mouseup 1");
+    }
+
     /// Waits until the label has stopped moving, as it does while a dialog finds its size.
     #[track_caller]
     pub fn place_of(&self, label: &str) -> Vec2 {
@@ -135,9 +144,10 @@ impl Window {
             .collect()
     }
 
-    /// The first crowd is amber, and nothing else is.
+    /// The first crowd is amber, and nothing else is but a title at the top.
     pub fn crowd(&self) -> Vec<Vec2> {
-        self.pixels(|[red, green, blue]| red > 150 && green > 100 && blue < 70)
+        let amber = self.pixels(|[red, green, blue]| red > 150 && green > 100 && blue < 70);
+        amber.into_iter().filter(|pixel| pixel.y > 80.0).collect()
     }
 
     #[track_caller]

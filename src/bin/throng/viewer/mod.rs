@@ -7,6 +7,7 @@ mod controller;
 mod engine;
 mod keys;
 mod model;
+mod typing;
 mod view;
 mod window;
 
@@ -20,6 +21,7 @@ use crate::failure::Failure;
 pub use benchmark::benchmark;
 use controller::Controller;
 use model::{Model, Notice};
+use typing::Typing;
 use view::{View, capture};
 
 /// Where the display does not hold frames back, this leaves the processor to the simulation.
@@ -44,18 +46,20 @@ pub fn show(scene: Scene, name: &Path, transcript: Option<&Path>) -> Result<(), 
 
 struct Workbench {
     model: Model,
+    typing: Typing,
     controller: Controller,
     view: View,
 }
 
 impl Workbench {
     fn new(model: Model) -> Self {
-        Self { model, controller: Controller::default(), view: View::new() }
+        Self { model, typing: Typing::new(), controller: Controller::default(), view: View::new() }
     }
 
     fn frame(&mut self, mut transcript: Option<&mut capture::Transcript>) {
-        let Self { model, controller, view } = self;
+        let Self { model, typing, controller, view } = self;
         egui_macroquad::ui(|context| {
+            typing.mend(context);
             let (stage, mut actions) = view::lay_out(context, model);
             actions.extend(controller.actions(context, model, &view::panes(context, model, stage)));
             actions.into_iter().for_each(|action| model.apply(action));

@@ -18,7 +18,7 @@ const HEURISTICS: [Heuristic; 5] = {
     [Octile, Manhattan, Euclidean, Chebyshev, Zero]
 };
 const NEIGHBOURS: [(&str, Metric); 4] = [
-    ("4", Metric::FourWay),
+    ("4, no diagonal", Metric::FourWay),
     ("8, diagonal 1.41", Metric::Octile),
     ("8, diagonal 1.4", Metric::TenFourteen),
     ("8, diagonal 1", Metric::Chebyshev),
