@@ -47,11 +47,10 @@ fn the_crowd_is_led_split_brushed_and_followed() {
     });
     window.expect_crowd_near(at(50.0, 10.0), 50.0);
 
-    window.input("key Escape space x bracketright bracketright");
-    window.drag(1, &[at(50.0, 10.0)]);
-    window.drag(1, &[at(10.0, 28.0)]);
+    window.input("key Escape space x bracketright bracketright bracketright bracketright");
+    window.drag(1, &[at(32.0, 18.0)]);
     window.expect_figure("units", |units| units == 0.0);
-    window.input("key u bracketleft bracketleft");
+    window.input("key u bracketleft bracketleft bracketleft bracketleft");
     window.drag(1, &[at(20.0, 18.0)]);
     window.expect_figure("units", |units| (15.0..40.0).contains(&units));
 

@@ -75,6 +75,7 @@ impl Window {
     #[track_caller]
     pub fn click(&self, label: &str) {
         self.drag(1, &[self.place_of(label)]);
+        self.let_frames_pass();
     }
 
     /// Moves the panel's slider that shows this value to a `share` of its length.
@@ -86,15 +87,23 @@ impl Window {
         self.input("mouseup 1");
     }
 
-    /// Waits until the label has stopped moving, as it does while a dialog finds its size.
     #[track_caller]
     pub fn place_of(&self, label: &str) -> Vec2 {
-        let mut seen = Vec::new();
-        self.wait_until(label, || {
-            seen.push(self.texts().into_iter().rfind(|text| text.1 == label).map(|text| text.0));
-            matches!(seen[..], [.., Some(a), Some(b), Some(c)] if a == b && b == c)
-        });
-        seen.pop().flatten().unwrap()
+        let find = || self.texts().into_iter().rfind(|text| text.1 == label).map(|text| text.0);
+        self.wait_until(label, || find().is_some());
+        // A dialog moves while it finds its size.
+        self.let_frames_pass();
+        find().unwrap()
+    }
+
+    /// egui sees one state of the pointer in a frame, so controls need time between two clicks.
+    fn let_frames_pass(&self) {
+        let frame = || {
+            let text = fs::read_to_string(self.file("text")).unwrap();
+            text.lines().next().unwrap().parse::<u64>().unwrap()
+        };
+        let first = frame();
+        self.wait_until("frames pass", || frame() >= first + 3);
     }
 
     pub fn shows(&self, part: &str) -> bool {
@@ -147,7 +156,7 @@ impl Window {
     /// The first crowd is amber, and nothing else is but a title at the top.
     pub fn crowd(&self) -> Vec<Vec2> {
         let amber = self.pixels(|[red, green, blue]| red > 150 && green > 100 && blue < 70);
-        amber.into_iter().filter(|pixel| pixel.y > 80.0).collect()
+        amber.into_iter().filter(|pixel| pixel.y > 95.0).collect()
     }
 
     #[track_caller]

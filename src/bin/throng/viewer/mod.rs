@@ -30,13 +30,13 @@ const SHORTEST_FRAME: Duration = Duration::from_millis(15);
 /// `transcript` is a file in which to keep all text that the window shows.
 pub fn show(scene: Scene, name: &Path, transcript: Option<&Path>) -> Result<(), Failure> {
     let model = Model::new(name, scene).map_err(Failure::BadInput)?;
-    let mut transcript = transcript.map(capture::Transcript::create).transpose()?;
+    let transcript = transcript.map(capture::Transcript::create).transpose()?;
     window::open(true, async move {
         prevent_quit();
         let mut workbench = Workbench::new(model);
         while !workbench.model.has_quit() {
             let start = Instant::now();
-            workbench.frame(transcript.as_mut());
+            workbench.frame(transcript.as_ref());
             next_frame().await;
             std::thread::sleep(SHORTEST_FRAME.saturating_sub(start.elapsed()));
         }
@@ -56,7 +56,7 @@ impl Workbench {
         Self { model, typing: Typing::new(), controller: Controller::default(), view: View::new() }
     }
 
-    fn frame(&mut self, mut transcript: Option<&mut capture::Transcript>) {
+    fn frame(&mut self, transcript: Option<&capture::Transcript>) {
         let Self { model, typing, controller, view } = self;
         egui_macroquad::ui(|context| {
             typing.mend(context);
@@ -67,7 +67,7 @@ impl Workbench {
             let panes = view::panes(context, model, stage);
             model.advance(get_frame_time(), Vec2::new(panes[0].width(), panes[0].height()));
             view.draw(context, model, &panes);
-            if let Some(Err(failure)) = transcript.as_mut().map(|file| file.update(context)) {
+            if let Some(Err(failure)) = transcript.map(|file| file.update(context)) {
                 model.notice = Some(Notice::error(failure));
             }
         });

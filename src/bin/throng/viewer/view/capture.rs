@@ -24,22 +24,22 @@ pub fn screenshot() -> Result<PathBuf, Failure> {
     OutputFile::create(&path)?.fill(|file| canvas.write_png(file)).map(|()| path)
 }
 
-/// A file with a line for each text in the window: the pixel at its middle, and the text.
+/// A file with the frame's number, and a line for each text in it: its middle pixel, and the text.
 pub struct Transcript {
     path: PathBuf,
-    written: String,
 }
 
 impl Transcript {
     pub fn create(path: &Path) -> Result<Self, Failure> {
         OutputFile::create(path)?.finish()?;
-        Ok(Self { path: path.to_owned(), written: String::new() })
+        Ok(Self { path: path.to_owned() })
     }
 
     /// Call when all of a frame has been drawn.
-    pub fn update(&mut self, context: &Context) -> Result<(), Failure> {
+    pub fn update(&self, context: &Context) -> Result<(), Failure> {
         let layers: Vec<_> = context.memory(|memory| memory.layer_ids().collect());
-        let (mut lines, scale) = (String::new(), context.pixels_per_point());
+        let mut lines = format!("{}\n", context.cumulative_pass_nr());
+        let scale = context.pixels_per_point();
         context.graphics(|graphics| {
             let lists = layers.iter().filter_map(|&layer| graphics.get(layer));
             for clipped in lists.flat_map(|list| list.all_entries()) {
@@ -51,10 +51,7 @@ impl Transcript {
                 }
             }
         });
-        if lines == self.written {
-            return Ok(());
-        }
-        self.written = lines;
-        OutputFile::create(&self.path)?.fill(|file| file.write_all(self.written.as_bytes()))
+
+        OutputFile::create(&self.path)?.fill(|file| file.write_all(lines.as_bytes()))
     }
 }

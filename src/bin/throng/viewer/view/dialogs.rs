@@ -118,6 +118,10 @@ fn notices(context: &Context, model: &Model, stage: Rect, actions: &mut Actions)
             }
         });
         lines.extend(pace);
+        let (wanted, shown) = (model.interest(), frame.snapshots[0].interest);
+        if (wanted.clearance && !shown.clearance) || (wanted.sectors && !shown.sectors) {
+            lines.push(("Working out the overlay…".to_owned(), theme::TEXT));
+        }
         let cut_off = frame.snapshots[0].cut_off;
         let text = format!("{} have no route, and go as near as they can", grouped(cut_off));
         lines.extend((cut_off > 0).then_some((text, theme::WARNING)));

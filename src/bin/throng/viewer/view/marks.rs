@@ -22,17 +22,16 @@ const SECTOR_WITH_PORTALS: f32 = 48.0;
 /// `side` counts the panes from the left.
 pub fn draw(pen: &Pen, model: &Model, snapshot: &Snapshot, lag: f32, side: usize) {
     // The minimap is part of the picture beneath, so marks keep clear of it.
-    let minimap = model.viewport().minimap().map(|(area, _)| minimap_area(pen, area));
-    let is_clear = |area: egui::Rect| minimap.is_none_or(|minimap| !minimap.intersects(area));
-    if model.mode == Mode::Play {
-        if model.shows_sectors {
-            sectors(pen, snapshot, is_clear);
+    let minimap = model.viewport().minimap().map(|(area, _)| pen.in_pane(area.min));
+    for pen in pen.short_of(minimap) {
+        if model.mode == Mode::Play && model.shows_sectors {
+            sectors(&pen, snapshot);
         }
-        if pen.cell_width() >= CELL_WITH_NUMBERS {
-            numbers(pen, model, snapshot, is_clear);
+        if model.mode == Mode::Play && pen.cell_width() >= CELL_WITH_NUMBERS {
+            numbers(&pen, model, snapshot);
         }
+        goals(&pen, model, snapshot);
     }
-    goals(pen, model, snapshot);
     for dossier in snapshot.followed.iter().chain(&snapshot.hovered) {
         let (unit, route) = (dossier.unit, dossier.route.iter().copied());
         let centre = unit.position - unit.velocity * lag;
@@ -44,7 +43,7 @@ pub fn draw(pen: &Pen, model: &Model, snapshot: &Snapshot, lag: f32, side: usize
         pen.ring(pen.at(centre), unit.radius * pen.camera.scale + 4.0, Color32::WHITE);
     }
     if model.mode == Mode::Compare {
-        let text = format!("{}: {} arrived", RIVALS[side], grouped(snapshot.arrived));
+        let text = format!("{}:\n{} arrived", RIVALS[side], grouped(snapshot.arrived));
         let (font, tint) = (FontId::proportional(15.0), colour(palette::crowd(side as u64)));
         let title = pen.painter.layout(text, font, tint, pen.painter.clip_rect().width() - 24.0);
         let corner = pen.in_pane(Vec2::splat(12.0));
@@ -76,7 +75,7 @@ fn goals(pen: &Pen, model: &Model, snapshot: &Snapshot) {
     snapshot.selection_target.into_iter().for_each(|target| mark(target.into(), theme::ACCENT));
 }
 
-fn sectors(pen: &Pen, snapshot: &Snapshot, is_clear: impl Fn(egui::Rect) -> bool) {
+fn sectors(pen: &Pen, snapshot: &Snapshot) {
     let Some(view) = pen.cells_in_view(snapshot.map.bounds()) else { return };
     let width = pen.cell_width() * Sectors::SIDE as f32;
     if width >= SECTOR_WITH_BORDER {
@@ -87,20 +86,18 @@ fn sectors(pen: &Pen, snapshot: &Snapshot, is_clear: impl Fn(egui::Rect) -> bool
         let portals = snapshot.insight.portals.iter().filter(|&&cell| view.contains(cell));
         let areas = portals
             .map(|&cell| egui::Rect::from_center_size(pen.cells(cell).center(), vec2(size, size)));
-        areas
-            .filter(|&area| is_clear(area))
-            .for_each(|area| dots.add_colored_rect(area, theme::OPEN));
+        areas.for_each(|area| dots.add_colored_rect(area, theme::OPEN));
         pen.painter.add(dots);
     }
     pen.path(snapshot.insight.way.iter().copied(), 2.0, theme::ROUTE);
 }
 
-fn numbers(pen: &Pen, model: &Model, snapshot: &Snapshot, is_clear: impl Fn(egui::Rect) -> bool) {
+fn numbers(pen: &Pen, model: &Model, snapshot: &Snapshot) {
     let map = &snapshot.map;
     let Some(view) = pen.cells_in_view(map.bounds()) else { return };
     pen.grid(view, 1, Color32::from_white_alpha(6));
     let size = (pen.cell_width() / 6.5).clamp(11.0, 15.0);
-    for cell in view.cells().filter(|&cell| map.is_open(cell) && is_clear(pen.cells(cell))) {
+    for cell in view.cells().filter(|&cell| map.is_open(cell)) {
         let area = pen.cells(cell).shrink(3.0);
         pen.text(area, Align2::LEFT_TOP, size, theme::DIM, cell.to_string());
 

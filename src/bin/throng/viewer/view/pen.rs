@@ -10,16 +10,28 @@ pub struct Pen {
     pub painter: Painter,
     pub camera: Camera,
     cell_size: f32,
+    /// The pane's top left corner.
+    corner: Pos2,
 }
 
 impl Pen {
     pub fn new(painter: Painter, camera: Camera, cell_size: f32) -> Self {
-        Self { painter, camera, cell_size }
+        Self { corner: painter.clip_rect().min, painter, camera, cell_size }
+    }
+
+    /// Pens that between them cover the pane, but for the bottom right from this point on.
+    pub fn short_of(&self, point: Option<Pos2>) -> Vec<Self> {
+        let pane = self.painter.clip_rect();
+        let parts = point.map_or(vec![pane], |at| {
+            vec![pane.with_max_y(at.y), pane.with_min_y(at.y).with_max_x(at.x)]
+        });
+        let pen = |part| Self { painter: self.painter.with_clip_rect(part), ..*self };
+        parts.into_iter().map(pen).collect()
     }
 
     /// From points within the pane.
     pub fn in_pane(&self, point: Vec2) -> Pos2 {
-        self.painter.clip_rect().min + vec2(point.x, point.y)
+        self.corner + vec2(point.x, point.y)
     }
 
     pub fn at(&self, world: Vec2) -> Pos2 {
@@ -43,9 +55,10 @@ impl Pen {
     }
 
     pub fn cells_in_view(&self, bounds: CellRect) -> Option<CellRect> {
-        let size = self.painter.clip_rect().size();
-        let [first, last] = [Vec2::ZERO, Vec2::new(size.x, size.y)].map(|corner| {
-            let place = (self.camera.to_world(corner) / self.cell_size).floor();
+        let egui::Rect { min, max } = self.painter.clip_rect();
+        let [first, last] = [min - self.corner, max - self.corner].map(|corner| {
+            let place =
+                (self.camera.to_world(Vec2::new(corner.x, corner.y)) / self.cell_size).floor();
             Cell::new(place.x as i32, place.y as i32)
         });
         CellRect::new(first, last).intersection(bounds)
