@@ -9,7 +9,7 @@ use super::palette::{self, Colour};
 use super::{Camera, Canvas};
 
 /// Samples are at least this many pixels apart.
-const SAMPLE_SPACING: f32 = 3.0;
+const SAMPLE_SPACING: f32 = 4.0;
 const SHADES: usize = 256;
 const NO_BAND: i32 = i32::MIN;
 
@@ -56,31 +56,41 @@ impl Heat<'_> {
         let to_band = self.contours.map_or(0.0, f32::recip);
         // With a sample in each cell, one with no value gives its own pixels half a weight at most.
         let least_weight = if stride == 1 { 0.24 } else { 0.02 };
-        let (mut blended, mut bands_above) = (Vec::new(), vec![NO_BAND; canvas.width]);
-        for (pixels, row) in canvas.pixels.chunks_mut(canvas.width.max(1)).zip(rows) {
-            let pairs = samples[row.sample].iter().zip(&samples[row.sample + 1]);
-            blended.clear();
-            blended.extend(pairs.map(|(upper, &lower)| upper.lerp(lower, row.share)));
-            let (costs, mut band_before) = (costs_in_row(map, row.cell), NO_BAND);
-            for ((pixel, column), band_above) in
-                pixels.iter_mut().zip(&columns).zip(&mut bands_above)
-            {
-                let sum = blended[column.sample].lerp(blended[column.sample + 1], column.share);
-                let mut band = NO_BAND;
-                if sum.y > least_weight
-                    && costs.get(column.cell as usize).is_some_and(|&cost| cost != Map::WALL)
+        let (width, lowest) = (canvas.width.max(1), self.range[0]);
+        let paint = |part: &mut [[u8; 4]], rows: &[Place]| {
+            let (mut blended, mut bands_above) = (Vec::new(), vec![NO_BAND; width]);
+            for (pixels, row) in part.chunks_mut(width).zip(rows) {
+                let pairs = samples[row.sample].iter().zip(&samples[row.sample + 1]);
+                blended.clear();
+                blended.extend(pairs.map(|(upper, &lower)| upper.lerp(lower, row.share)));
+                let (costs, mut band_before) = (costs_in_row(map, row.cell), NO_BAND);
+                for ((pixel, column), band_above) in
+                    pixels.iter_mut().zip(&columns).zip(&mut bands_above)
                 {
-                    let value = sum.x / sum.y;
-                    band = (value * to_band + 1e-3) as i32;
-                    *pixel = shades[usize::from(((value - self.range[0]) * to_shade) as u8)];
-                    let crosses = |other: i32| other != band && other != NO_BAND;
-                    if crosses(band_before) || crosses(*band_above) {
-                        *pixel = average(*pixel, opaque(palette::VOID));
+                    let sum = blended[column.sample].lerp(blended[column.sample + 1], column.share);
+                    let mut band = NO_BAND;
+                    if sum.y > least_weight
+                        && costs.get(column.cell as usize).is_some_and(|&cost| cost != Map::WALL)
+                    {
+                        let value = sum.x / sum.y;
+                        band = (value * to_band + 1e-3) as i32;
+                        *pixel = shades[usize::from(((value - lowest) * to_shade) as u8)];
+                        let crosses = |other: i32| other != band && other != NO_BAND;
+                        if crosses(band_before) || crosses(*band_above) {
+                            *pixel = average(*pixel, opaque(palette::VOID));
+                        }
                     }
+                    (band_before, *band_above) = (band, band);
                 }
-                (band_before, *band_above) = (band, band);
             }
-        }
+        };
+        // Not on the pool, where it would wait for the simulation's tick.
+        let (upper_rows, lower_rows) = rows.split_at(rows.len() / 2);
+        let (upper, lower) = canvas.pixels.split_at_mut(upper_rows.len() * canvas.width);
+        std::thread::scope(|scope| {
+            scope.spawn(|| paint(upper, upper_rows));
+            paint(lower, lower_rows);
+        });
     }
 }
 
