@@ -47,8 +47,8 @@ pub use nav::search::{
 pub use nav::sector::Sectors;
 pub use nav::{Metric, Navigation, OnArrival, UnknownMetric};
 pub use scene::{
-    CountingLine, CrowdSurvey, Edits, Ending, GoalSurvey, MeasuringArea, Reach, Reading, Scene, Study,
-    Survey,
+    CountingLine, CrowdSurvey, Edits, Ending, GoalSurvey, MeasuringArea, Reach, Reading, Scene,
+    Study, Survey,
 };
 pub use simd::SimdLevel;
 pub use simulation::{

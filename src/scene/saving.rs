@@ -81,6 +81,7 @@ impl Scene {
             table["name"] = value(&crowd.name);
             table["count"] = value(crowd.numbers.len() as i64);
             table.extend(crowd.area.map(|area| ("area", value(corners(area)))));
+            table.extend(crowd.inflow.and_then(|inflow| Some(("rate", value(inflow.rate?)))));
             if let Some(goal) = goal {
                 table["goal"] = value(Array::from_iter(goal.areas.into_iter().map(corners)));
                 if goal.on_arrival == OnArrival::Leave {
@@ -95,7 +96,8 @@ impl Scene {
 fn describe_bare_map(file: &Path) -> DocumentMut {
     let mut document = DocumentMut::new();
     document["map"] = toml_edit::table();
-    document["map"]["file"] = value(file.file_name().unwrap_or_default().to_string_lossy().as_ref());
+    document["map"]["file"] =
+        value(file.file_name().unwrap_or_default().to_string_lossy().as_ref());
     document
 }
 
