@@ -96,16 +96,18 @@ fn routes_over_sectors_are_barely_longer_than_the_published_ones() {
     });
 }
 
+/// `THRONG_UNITS=100000` gives the full crowd, which takes minutes.
 #[test]
 #[ignore = "needs THRONG_MAPS"]
-fn a_hundred_thousand_units_leave_berlin_by_one_exit() {
+fn a_crowd_leaves_berlin_by_one_exit() {
+    let count = std::env::var("THRONG_UNITS").unwrap_or("15000".into());
     let scene = format!(
-        "[map]\nfile = {:?}\n[[crowd]]\ncount = 100000\ngoal = [480, 480, 544, 544]\non_arrival = 'leave'",
+        "[map]\nfile = {:?}\n[[crowd]]\ncount = {count}\ngoal = [480, 480, 544, 544]\non_arrival = 'leave'",
         common::benchmark_maps().join("Berlin_0_1024.map")
     );
     let mut run = Run::scene(&scene, 0);
     run.for_seconds(30.0);
-    // The checker takes three times as long as the ticks, so from here on it sees one in fifty.
+    // The checker takes as long as the ticks, so from here on it sees one in fifty.
     let mut simulation = run.simulation;
     while simulation.walking() > 0 {
         assert!(simulation.ticks() < 80_000, "{} still walk", simulation.walking());

@@ -6,7 +6,7 @@ use std::io::{self, Cursor};
 use std::path::Path;
 use std::sync::LazyLock;
 
-use throng::{MapFile, MapOptions, Scene};
+use throng::{MapFile, MapOptions, Scene, Simulation};
 
 static TARGET: LazyLock<String> =
     LazyLock::new(|| std::env::var("FUZZ_TARGET").expect("FUZZ_TARGET names a target"));
@@ -25,6 +25,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| match TARGET.as_str() {
         map("a.tmx", input, MapOptions { floor_layers, cells_per_tile: 3, ..legend(&[("mud", 4)]) })
     }
     "scene" => scene(input),
+    "snapshot" => snapshot(input),
     other => panic!("there is no target {other}"),
 });
 
@@ -70,4 +71,11 @@ fn scene(input: &[u8]) {
     {
         _ = scene.survey();
     }
+}
+
+/// The checksum is made right, since it would stop every change at the door.
+fn snapshot(input: &[u8]) {
+    let checksum = xxhash_rust::xxh3::xxh3_64(input).to_le_bytes();
+    _ = Simulation::load(input);
+    _ = Simulation::load(&[input, &checksum].concat());
 }

@@ -152,3 +152,24 @@ fn validate_prints_our_figures_beside_the_published_ones() {
     assert!(text(desk.throng("validate rimea-1").stdout).contains("26 to 34  26.00 to 34.00"));
     assert!(desk.refusal("validate rimea-2").contains("rimea-15"));
 }
+
+#[test]
+fn a_run_that_is_saved_and_resumed_equals_the_unbroken_one() {
+    let desk = Desk::with(&[("bad.save", "THRONG")]);
+    let unbroken = desk.json("run station --seed 3 --seconds 40");
+    desk.json("run station --seed 3 --seconds 15 --save a.save");
+    desk.json("run station --seconds 30 --resume a.save --save a.save");
+    let resumed = desk.json("run station --seconds 40 --resume a.save");
+    for key in ["state_hash", "seed", "ticks", "arrived", "lines", "areas"] {
+        assert_eq!(resumed[key], unbroken[key], "{key}");
+    }
+    assert!(
+        desk.refusal("run door --resume a.save")
+            .contains("a.save: the snapshot was not saved from this scene")
+    );
+    assert!(
+        desk.refusal("run station --resume bad.save --save bad.save")
+            .contains("not a throng snapshot")
+    );
+    assert_eq!(std::fs::read_to_string(desk.0.path().join("bad.save")).unwrap(), "THRONG");
+}

@@ -210,10 +210,8 @@ impl Destinations {
     pub fn note_edit(&mut self, map: &Map, area: CellRect, cost: u8) {
         let is_traffic_lost =
             self.traffic.take_if(|traffic| !traffic.fill(map, area, cost)).is_some();
-        if is_traffic_lost {
-            if let Some(chase) = std::mem::take(&mut self.rebuilds).chase {
-                self.accounts[chase.destination].has_moved = true;
-            }
+        if is_traffic_lost && let Some(chase) = std::mem::take(&mut self.rebuilds).chase {
+            self.accounts[chase.destination].has_moved = true;
         }
         self.rebuilds
             .fields()

@@ -8,8 +8,10 @@ mod report;
 mod spread;
 mod tracks;
 
+use std::fmt::Display;
+use std::io::Write;
 use std::num::NonZeroU32;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -18,7 +20,7 @@ use throng::{Scene, Study};
 use super::side_by_side::side_by_side;
 use super::{open_scene, parse_non_negative, timed};
 use crate::failure::Failure;
-use crate::output;
+use crate::output::{self, OutputFile};
 use recorder::Recorder;
 use report::{Ended, Report, Stopwatch};
 use spread::Series;
@@ -26,13 +28,16 @@ use spread::Series;
 /// A run's share of the progress bar.
 const STEPS_OF_A_RUN: u64 = 1000;
 
+/// In bytes.
+const LARGEST_SNAPSHOT: u64 = 8_000_000_000;
+
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A scene file, a built-in scene's name, or a bare map file
     scene: PathBuf,
-    /// Stop after this many simulated seconds
+    /// Stop at this simulated time
     #[arg(long, value_name = "S", value_parser = parse_non_negative, allow_negative_numbers = true)]
     seconds: Option<f64>,
     /// Place the units with this seed instead of the scene's
@@ -56,6 +61,12 @@ pub struct Arguments {
     /// Draw the cumulative count of arrivals, and of each counting line
     #[arg(long, value_name = "FILE.svg")]
     chart: Option<PathBuf>,
+    /// Save a snapshot of where the run ends, also after Ctrl-C
+    #[arg(long, value_name = "FILE", conflicts_with = "runs")]
+    save: Option<PathBuf>,
+    /// Go on from a snapshot that was saved from this scene
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["runs", "seed"])]
+    resume: Option<PathBuf>,
     #[command(flatten)]
     film: film::Options,
     /// Print the report as one JSON object
@@ -96,7 +107,11 @@ fn run(
     is_first: bool,
     bar: &ProgressBar,
 ) -> Result<Report, Failure> {
-    let mut study = scene.study()?;
+    let snapshot = arguments.save.as_deref().map(OutputFile::create).transpose()?;
+    let mut study = match &arguments.resume {
+        Some(path) => resume(scene, path)?,
+        None => scene.study()?,
+    };
     let mut recorder = is_first.then(|| Recorder::new(arguments, scene, &study)).transpose()?;
     let (mut stopwatch, mut shown) = (Stopwatch::default(), 0);
     let ended = loop {
@@ -120,8 +135,18 @@ fn run(
         }
     };
     bar.inc(STEPS_OF_A_RUN - shown);
+    snapshot.map_or(Ok(()), |file| file.fill(|file| file.write_all(&study.save())))?;
     recorder.map_or(Ok(()), |recorder| recorder.finish(&study, ended != Ended::Interrupted))?;
-    Ok(Report::of(&study, scene.seed, ended, stopwatch))
+    Ok(Report::of(&study, study.seed(), ended, stopwatch))
+}
+
+fn resume(scene: &Scene, path: &Path) -> Result<Study, Failure> {
+    let refuse = |cause: &dyn Display| Failure::BadInput(format!("{}: {cause}", path.display()));
+    if path.metadata().is_ok_and(|file| !file.is_file() || file.len() > LARGEST_SNAPSHOT) {
+        return Err(refuse(&"a snapshot is a file of at most 8 GB"));
+    }
+    let snapshot = std::fs::read(path).map_err(|error| refuse(&error))?;
+    scene.resume(&snapshot).map_err(|error| refuse(&error))
 }
 
 fn progress(study: &Study, seconds: Option<f64>) -> u64 {
