@@ -3,11 +3,15 @@
 mod common;
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use common::run::Run;
 use common::trial::{Trial, passage_width};
-use rayon::prelude::*;
+
 use throng::*;
+
+/// Seconds with no arrival after which a trial with a blocked passage counts as ended.
+const GIVEN_UP_AFTER: f32 = 600.0;
 
 /// Whether the trial was blocked by a head-on meeting in a narrow passage. Any other failure is an error.
 fn ends_blocked(seed: u64, maps: &[(String, Map)]) -> Result<bool, String> {
@@ -18,6 +22,10 @@ fn ends_blocked(seed: u64, maps: &[(String, Map)]) -> Result<bool, String> {
         && run.seconds() < deadline
         && !run.simulation.is_gridlocked()
     {
+        let last_arrival = run.arrivals.last().map_or(0.0, |arrival| arrival.0);
+        if narrow_meetings > 0 && run.seconds() > last_arrival + GIVEN_UP_AFTER {
+            break;
+        }
         let reported = run.blocked.len();
         run.step();
         narrow_meetings += run.blocked[reported..]
@@ -46,11 +54,18 @@ fn cannot_pass(simulation: &Simulation, unit: &Unit) -> bool {
 }
 
 fn soak(seeds: Range<u64>, maps: &[(String, Map)]) {
-    let outcomes: Vec<_> = Vec::from_iter(seeds)
-        .into_par_iter()
-        .with_max_len(1)
-        .map(|seed| common::on_threads(1, || ends_blocked(seed, maps)))
-        .collect();
+    // Each core takes whole trials, in a pool of its own.
+    let next = AtomicU64::new(seeds.start);
+    let work = || {
+        let mine = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
+            .take_while(|&seed| seed < seeds.end);
+        common::on_threads(1, || mine.map(|seed| ends_blocked(seed, maps)).collect::<Vec<_>>())
+    };
+    let outcomes: Vec<_> = std::thread::scope(|scope| {
+        let workers: Vec<_> =
+            (0..rayon::current_num_threads()).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
+    });
     let (blocked, failures) = (
         outcomes.iter().filter(|&outcome| *outcome == Ok(true)).count(),
         outcomes.iter().filter(|outcome| outcome.is_err()).count(),

@@ -7,6 +7,7 @@
 
 use fearless_simd::{f32x8, i32x8, mask32x8, prelude::*};
 
+use super::BLOCKED_AFTER;
 use super::claim::Claims;
 use super::column::{Xy, floats, ints, packet_of};
 use super::gait::{Builds, Gait};
@@ -30,6 +31,8 @@ const LANES_FORM_WITHIN: f32 = 25.0;
 const PATIENCE: f32 = 10.0;
 /// One that has yielded in vain while all waited this long is cornered, and turns the tables.
 const CORNERED_AFTER: f32 = 12.0;
+/// A unit that strangers have kept from gaining ground for this long is blocked, however they jostle.
+const SHUT_OUT_AFTER: f32 = 180.0;
 /// While a claim of its crowd is about, it claims whenever a stranger holds it up for this long.
 const RENEWS_AFTER: f32 = 0.5;
 /// Seconds for which a unit goes on yielding after the last renewal.
@@ -173,7 +176,12 @@ impl Jams<'_> {
 
         yields.select(claim.0 + YIELDING, rank).store_slice(&mut out.rank[lanes.clone()]);
         claim.0.bitcast::<f32x8<S>>().store_slice(&mut out.claim[lanes.clone()]);
-        heard.shortest_wait.bitcast::<f32x8<S>>().store_slice(&mut out.wait[lanes.clone()]);
+        let is_shut_out = !heard.is_behind & heard.is_beside_stranger & idle_for(SHUT_OUT_AFTER);
+        let own_wait = ints(simd, self.wait, packet).max(self.gait.bars(BLOCKED_AFTER) - 1);
+        is_shut_out
+            .select(own_wait, heard.shortest_wait)
+            .bitcast::<f32x8<S>>()
+            .store_slice(&mut out.wait[lanes.clone()]);
         let notices = notices
             | notice::CONFERRED
             | heard.is_beside_resting.to_vector() & notice::BESIDE_RESTING

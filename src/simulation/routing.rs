@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::crowd::RouteNews;
-use crate::map::{Cell, Edit, Map, Regions};
+use crate::map::{Cell, Edit, Map, Region, Regions};
 use crate::nav::search::{Engine, Landmarks, PathOptions, Route, Setting, route_by_sectors};
 use crate::nav::sector::Sectors;
 use crate::nav::{Destination, Itinerary, Metric};
@@ -286,8 +286,17 @@ fn ends_of_leg(
     if let Some(waypoint) = itinerary.next_waypoint() {
         return (from, map.cells_under(waypoint.into()).min);
     }
-    let runs = destination.areas.iter().flat_map(|area| regions.runs_in(area.cells));
-    let in_goal = runs.filter(|(_, run)| run.region == region);
+    let runs = || destination.areas.iter().flat_map(|area| regions.runs_in(area.cells));
+    let leads_there = |region: Region| runs().any(|(_, run)| run.region == region);
+    // A wide body may have got onto a scrap of footing between obstacles, and can get off it again.
+    let is_near =
+        |near: &Cell| near.centre().distance(cell.centre()) <= 2.0 * destination.radius + 3.0;
+    let way_off = (!leads_there(region))
+        .then(|| regions.nearest(cell, leads_there))
+        .flatten()
+        .filter(is_near);
+    let (from, region) = way_off.and_then(|cell| regions.foothold(cell)).unwrap_or((from, region));
+    let in_goal = runs().filter(|(_, run)| run.region == region);
     let nearest = in_goal.map(|(y, run)| Cell::new(from.x.clamp(run.first, run.last), y));
     (
         from,

@@ -159,6 +159,7 @@ pub enum UnitState {
     /// It is on its way.
     Walking,
     /// It keeps trying, but for 20 s neither it nor anyone in touch with it has gained ground.
+    /// Or strangers have kept it, at the front of its crowd, from gaining any for 180 s.
     Blocked,
     /// It has come to rest at its goal, or among those gathered there.
     Arrived,

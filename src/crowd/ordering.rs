@@ -1,0 +1,103 @@
+//! The phase that puts the units in the order of their bins, and renews all that goes by that order.
+
+use fearless_simd::{dispatch, prelude::*};
+use rayon::prelude::*;
+
+use super::Crowd;
+use super::arrival::Tally;
+use super::bins::Bins;
+use super::claim::Claims;
+use super::column::{CHUNK, FIRST, PACKETS, Permutation, for_each_chunk, ints};
+use super::contact_list::ContactList;
+use super::sights::Sights;
+use super::sleep::{self, Sleep};
+use super::units::GONE;
+use crate::simd::LANES;
+
+impl Crowd {
+    pub fn sort_into_bins(&mut self) {
+        self.end_pushes();
+        let has_newcomers =
+            !std::mem::take(&mut self.misplaced).is_empty() || self.sorted < self.units.count;
+        let is_due = self.has_stirred && self.beat.is_multiple_of(self.horizon.ticks_a_sort_lasts);
+        if has_newcomers || is_due {
+            self.has_stirred = false;
+            self.sort();
+            self.find_neighbourhoods();
+            self.find_who_stirs();
+        }
+    }
+
+    fn sort(&mut self) {
+        if self.departures > self.units.count / 8 {
+            (self.sights, self.departures) = (Sights::default(), 0);
+            self.count_sights(self.units.indices());
+        }
+        self.horizon = self.sights.horizon(self.gait);
+        let bins = Bins::new(self.world, self.horizon.sight);
+        if std::mem::replace(&mut self.bins, bins) != bins {
+            self.sorted = 0;
+        }
+        let Self { units, scratch, .. } = self;
+        // The last tick's scratch is spent, so it lends its columns.
+        let keys = &mut scratch.notices;
+        keys.resize(units.count);
+        for_each_chunk(keys.chunks(), |first, keys| {
+            dispatch!(self.simd, simd => for (packet, keys) in (first..).step_by(LANES).zip(keys.chunks_mut(LANES)) {
+                let is_gone = ints(simd, &units.slot, packet).simd_lt(0);
+                let key = bins.keys(units.position.points(simd, packet));
+                is_gone.select(GONE.simd_into(simd), key).store_slice(keys);
+            });
+        });
+        let old_keys = &units.key[FIRST..FIRST + self.sorted];
+        let order = self.sorter.sort(bins, old_keys, &keys[FIRST..FIRST + units.count]);
+
+        units.key.gather(keys, order);
+        units.key[..FIRST].fill(i32::MIN);
+        let permutation = Permutation::new(order, &mut self.unmoved_chunks);
+        let (ints, floats) = units.columns();
+        ints.into_iter().for_each(|column| column.permute(permutation, keys));
+        floats.into_iter().for_each(|column| column.permute(permutation, &mut scratch.heading.x));
+        (units.count, self.sorted) = (order.len(), order.len());
+
+        self.renew_scratch();
+    }
+
+    /// Makes room for what the phases hand on. All packets wake, so that the next tick fills it in.
+    pub fn renew_scratch(&mut self) {
+        self.scratch.resize(self.sorted);
+        self.contacts.resize_with(self.sorted.div_ceil(CHUNK), ContactList::default);
+        self.tallies.resize_with(self.sorted.div_ceil(CHUNK), Tally::default);
+        self.sleep.is_awake.clear();
+        self.sleep.is_awake.resize(self.sorted.div_ceil(LANES), true);
+    }
+
+    fn find_neighbourhoods(&mut self) {
+        self.neighbourhoods.sweep(self.simd, self.bins, &self.units);
+        if self.horizon.has_giants {
+            self.neighbourhoods.add_giants(
+                self.simd,
+                self.gait,
+                self.bins,
+                self.horizon,
+                &self.units,
+            );
+        }
+    }
+
+    fn find_who_stirs(&mut self) {
+        let (units, Sleep { stirs, is_awake, has_claims }) = (&self.units, &mut self.sleep);
+
+        stirs.resize(is_awake.len(), true);
+        has_claims.resize(is_awake.len(), true);
+        for_each_chunk(
+            (stirs.par_chunks_mut(PACKETS), has_claims.par_chunks_mut(PACKETS)),
+            |first, (stirs, has_claims)| {
+                dispatch!(self.simd, simd => for (packet, (stirs, has_claims)) in (first..).step_by(LANES).zip(stirs.iter_mut().zip(has_claims)) {
+                    *has_claims = Claims(ints(simd, &units.claim, packet)).exists().any_true();
+                    *stirs = *has_claims || sleep::stirs(ints(simd, &units.idle, packet), units.velocity.load(simd, packet));
+                });
+            },
+        );
+    }
+}
