@@ -22,6 +22,8 @@ pub(super) const FULL_EFFORT: f32 = 0.5;
 const LOOK_EVERY: f32 = 0.2;
 /// However short its time gap, a unit sees this many radii ahead if it moves fast enough to need it.
 const LEAST_SIGHT: f32 = 3.5;
+/// A unit is sure to see others within this share of its free gap. Beyond, they would barely slow it.
+const GAP_IN_SIGHT: f32 = 0.85;
 /// No push makes a unit move faster than this many times its speed.
 pub(super) const TOP_SPEED: f32 = 1.3;
 
@@ -119,7 +121,7 @@ impl<S: Simd> Build<S> {
     #[inline(always)]
     pub fn sight(self, gait: Gait) -> f32x8<S> {
         let least = self.closing_in(gait.bar()).min(self.radius * LEAST_SIGHT);
-        self.radius * 2.0 + self.free_gap().max(self.contact_gap()).max(least)
+        self.radius * 2.0 + (self.free_gap() * GAP_IN_SIGHT).max(self.contact_gap()).max(least)
     }
 
     /// The most by which two such units can come nearer to each other.

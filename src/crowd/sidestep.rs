@@ -8,6 +8,7 @@ use super::fixed;
 use super::gait::Build;
 use super::steering::Surroundings;
 use super::units::notice;
+use crate::map::CellRect;
 use crate::nav::lanes::{Vec2x8, only};
 use crate::simd::set_bits;
 
@@ -32,11 +33,14 @@ const ELBOW: f32 = 0.7;
 /// It finds no room on a side that has a wall at one of these places, in radii ahead and across.
 const NO_ROOM: [[f32; 2]; 2] = [[2.0, 3.0], [4.0, 3.0]];
 const BESIDE_WALL: [f32; 2] = [0.0, 1.5];
+const FARTHEST_PROBE: f32 = 5.0;
 /// Word of a crowd that comes the other way goes back through this many rows. It takes the low bits
 /// of the sidestep, which are too fine to matter.
 pub(super) const WORD_OF_ONCOMING: i32 = 15;
-/// A unit that strangers turn by this tangent starts the word. All who hear it turn by that one.
+/// A unit starts the word when strangers turn it by this tangent, and hold it below this share of its speed.
 const SPREADS_WORD: f32 = 0.5;
+const STANDING_PACE: f32 = 0.03;
+/// All who hear it turn by this tangent.
 const LANE_CHANGE: f32 = 1.0;
 
 impl Surroundings<'_> {
@@ -46,14 +50,13 @@ impl Surroundings<'_> {
         let build @ Build { radius, speed, .. } = self.builds.load(simd, packet);
         let (position, heading) =
             (self.position.points(simd, packet), self.heading.load(simd, packet));
-        let sight = build.sight(self.gait).max(1.0);
+        let sight = build.sight(self.gait).max(radius * 2.0 + build.free_gap()).max(1.0);
         let per_sight = f32x8::splat(simd, 1.0) / (sight * sight);
         let per_foresight = 1.0 / self.gait.ticks(FORESIGHT);
 
         let [mut swerve, mut opposition, mut crowding, mut past_resting] =
             [f32x8::splat(simd, 0.0); 4];
-        let (destination, mut meets_strangers) =
-            (ints(simd, self.destination, packet), mask32x8::splat(simd, false));
+
         let mut word = i32x8::splat(simd, 0);
         for others in neighbours.iter().map(|&others| others as u32 as usize) {
             let offset = self.position.seen_from(position, others);
@@ -77,12 +80,8 @@ impl Surroundings<'_> {
             swerve += away;
             past_resting += only(away, agreement.simd_eq(0.0));
 
-            let against = only((-agreement - ALIGNED).max(0.0) * nearness, right.simd_gt(-radii));
-            opposition += against;
-            let is_stranger = ints(simd, self.destination, others).simd_ne(destination);
-            meets_strangers |= against.simd_gt(0.0) & is_stranger;
-
-            crowding += right * closeness * agreement.max(agreement * -2.0);
+            opposition += only((-agreement - ALIGNED).max(0.0) * nearness, right.simd_gt(-radii));
+            crowding += right * closeness * agreement.max(0.0);
 
             let theirs = ints(simd, self.notices, others) >> notice::WORD_SHIFT;
             word = word.max(theirs & (is_followed & nearness.simd_gt(0.0)).to_vector());
@@ -91,25 +90,59 @@ impl Surroundings<'_> {
         let pace = self.velocity.load(simd, packet).dot(heading) / speed.max(1.0);
         let stall = (-pace + 1.0).max(0.0).min(1.0);
         let shear = opposition * stall * stall * SHEAR;
-        let word = (meets_strangers & shear.simd_gt(SPREADS_WORD))
-            .select(WORD_OF_ONCOMING.simd_into(simd), (word - 1).max(0));
+        let mut starts_word = shear.simd_gt(SPREADS_WORD) & pace.simd_lt(STANDING_PACE);
+        if starts_word.any_true() {
+            starts_word &= self.sees_strangers(packet, sight, neighbours);
+        }
+        let word = starts_word.select(WORD_OF_ONCOMING.simd_into(simd), (word - 1).max(0));
         let elbow = (-crowding / sight).max(-ELBOW).min(ELBOW);
         let mut lean = word.simd_gt(0).select(f32x8::splat(simd, LANE_CHANGE), elbow);
-        let forward = heading * radius;
-
-        for probe in NO_ROOM {
-            lean = self.unless_walled(position, forward, probe, lean);
-        }
-        // A unit that tried to pass between a wall and one who rests would push that one along for ever.
-        let swerve = swerve
-            + (self.unless_walled(position, forward, BESIDE_WALL, past_resting) - past_resting)
+        if !self.is_far_from_walls(position, radius) {
+            let forward = heading * radius;
+            for probe in NO_ROOM {
+                lean = self.unless_walled(position, forward, probe, lean);
+            }
+            // A unit that tried to pass between a wall and one who rests would push that one along for ever.
+            swerve += (self.unless_walled(position, forward, BESIDE_WALL, past_resting)
+                - past_resting)
                 * 2.0;
+        }
 
         let swerve = swerve * (SWERVE / (2.0 * PASSING_ROOM)) / radius.max(1.0);
         let turn = (swerve + shear + lean).max(-SHARPEST).min(SHARPEST);
         // A step that is longer than the body clears another at a smaller angle.
         let turn = turn * (radius / speed.max(1.0)).min(1.0) + 0.0;
         (turn.bitcast::<i32x8<S>>() & !WORD_OF_ONCOMING | word).bitcast()
+    }
+
+    #[inline(always)]
+    fn sees_strangers<S: Simd>(
+        &self,
+        packet: usize,
+        sight: f32x8<S>,
+        neighbours: &[i32],
+    ) -> mask32x8<S> {
+        let (simd, mut sees) = (sight.simd, mask32x8::splat(sight.simd, false));
+        let (position, destination) =
+            (self.position.points(simd, packet), ints(simd, self.destination, packet));
+        for others in neighbours.iter().map(|&others| others as u32 as usize) {
+            let is_near =
+                self.position.seen_from(position, others).length_squared().simd_lt(sight * sight);
+            sees |= is_near & ints(simd, self.destination, others).simd_ne(destination);
+        }
+        sees
+    }
+
+    #[inline(always)]
+    fn is_far_from_walls<S: Simd>(&self, position: Xy<i32x8<S>>, radius: f32x8<S>) -> bool {
+        let reach = (radius.reduce_max() * FARTHEST_PROBE) as i32 + 1;
+        let min = fixed::cell_of(
+            [position.x.reduce_min() - reach, position.y.reduce_min() - reach].into(),
+        );
+        let max = fixed::cell_of(
+            [position.x.reduce_max() + reach, position.y.reduce_max() + reach].into(),
+        );
+        self.open.is_small_block_set::<6>(CellRect { min, max })
     }
 
     /// Each `lean`, or 0 if it leads to a wall. `forward` is a radius long.
