@@ -235,7 +235,8 @@ fn two_that_cannot_pass_are_both_reported_and_the_run_can_go_no_further() {
         let mut simulation = Simulation::new(map, Settings::default()).unwrap();
         for (from, to) in [(ends[0], ends[1]), (ends[1], ends[0])] {
             let unit = simulation.spawn(from, &UnitDef::default()).unwrap();
-            simulation.send(&[unit], Goal::leave_at(to)).unwrap();
+            // The goal is on the end wall, behind whoever is driven there.
+            simulation.send(&[unit], Goal::leave_at(to + (to - from).normalize() * 0.25)).unwrap();
         }
         let mut run = Run::new(simulation);
         while !run.simulation.is_gridlocked() {

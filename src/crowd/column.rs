@@ -50,6 +50,12 @@ impl<T: Copy + Send + Sync> Column<T> {
         self.values.resize(len, self.filler);
     }
 
+    /// Room for `count` values, to be overwritten.
+    pub fn units_for(&mut self, count: usize) -> &mut [T] {
+        self.resize(count);
+        &mut self.values[FIRST..FIRST + count]
+    }
+
     /// The units in whole vectors, the last of which may end in fillers.
     pub fn chunks(&mut self) -> ChunksMut<'_, T> {
         let end = self.values.len() - LANES;
@@ -57,7 +63,7 @@ impl<T: Copy + Send + Sync> Column<T> {
     }
 
     /// Takes the value at `order[i]` in `source` as the `i`th.
-    pub fn gather(&mut self, source: &[T], order: &[u32]) {
+    pub fn gather(&mut self, source: &[T], order: &[i32]) {
         self.resize(order.len());
         for_each_chunk((self.chunks(), order.par_chunks(CHUNK)), move |_, (sorted, order)| {
             gather(source, order, sorted);
@@ -99,18 +105,18 @@ impl<T: Copy + Send + Sync> Column<T> {
 /// A new order of the units. Chunks of sleepers mostly stay as they are, and are then left alone.
 #[derive(Clone, Copy)]
 pub(super) struct Permutation<'a> {
-    pub order: &'a [u32],
+    pub order: &'a [i32],
     is_unmoved: &'a [bool],
     moves_most: bool,
 }
 
 impl<'a> Permutation<'a> {
-    pub fn new(order: &'a [u32], is_unmoved: &'a mut Vec<bool>) -> Self {
+    pub fn new(order: &'a [i32], is_unmoved: &'a mut Vec<bool>) -> Self {
         is_unmoved.resize(order.len().div_ceil(CHUNK), false);
         for_each_chunk(
             (order.par_chunks(CHUNK), &mut *is_unmoved),
             |first, (order, is_unmoved)| {
-                *is_unmoved = (first as u32..).zip(order).all(|(place, &index)| place == index);
+                *is_unmoved = (first as i32..).zip(order).all(|(place, &index)| place == index);
             },
         );
         let moves_most =
@@ -120,9 +126,9 @@ impl<'a> Permutation<'a> {
 }
 
 #[inline(always)]
-fn gather<T: Copy>(source: &[T], order: &[u32], sorted: &mut [T]) {
+fn gather<T: Copy>(source: &[T], order: &[i32], sorted: &mut [T]) {
     for (sorted, &index) in sorted.iter_mut().zip(order) {
-        *sorted = source[index as usize];
+        *sorted = source[index as u32 as usize];
     }
 }
 

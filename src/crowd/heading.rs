@@ -32,6 +32,7 @@ pub(super) struct Guide<'a> {
     pub velocity: Xy<&'a [f32]>,
     pub builds: Builds<'a>,
     pub sidestep: &'a [f32],
+    pub wait: &'a [i32],
     pub slot: &'a [i32],
     pub destination: &'a [i32],
 }
@@ -124,7 +125,12 @@ impl Guide<'_> {
                 notices[lane] |= bearing.notices;
             }
 
-            let standing = Standing { cost, notices, velocity: self.velocity.load(simd, packet) };
+            let standing = Standing {
+                cost,
+                notices,
+                velocity: self.velocity.load(simd, packet),
+                wait: ints(simd, self.wait, packet),
+            };
             let idle = out.progress.record(offset, self.gait, build, standing);
             let word = floats(simd, self.sidestep, packet).bitcast::<i32x8<S>>() & WORD_OF_ONCOMING;
             notices |= word << notice::WORD_SHIFT;

@@ -167,6 +167,7 @@ impl Crowd {
             cost,
             best_cost,
             idle,
+            wait,
             ..
         } = &mut self.units;
         let guide = Guide {
@@ -178,6 +179,7 @@ impl Crowd {
             velocity: velocity.view(key.len()),
             builds: Builds { radius, speed, manner },
             sidestep,
+            wait,
             slot,
             destination,
         };

@@ -50,7 +50,8 @@ impl Crowd {
             });
         });
         let old_keys = &units.key[FIRST..FIRST + self.sorted];
-        let order = self.sorter.sort(bins, old_keys, &keys[FIRST..FIRST + units.count]);
+        let order =
+            self.sorter.sort(bins, old_keys, &keys[FIRST..FIRST + units.count], &mut scratch.rank);
 
         units.key.gather(keys, order);
         units.key[..FIRST].fill(i32::MIN);

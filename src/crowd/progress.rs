@@ -15,6 +15,10 @@ use crate::simd::LANES;
 /// A unit has made progress once it is nearer its goal by its radius, or by the way that it walks
 /// in this many seconds if that is less.
 const PROGRESS_TIME: f32 = 0.15;
+/// After a wait of this many seconds it takes this many radii, since fidgeting on a field that
+/// keeps changing would now and then pass for less.
+const STUCK_AFTER: f32 = 6.0;
+const STUCK_GAIN: f32 = 10.0;
 /// The `cost` of a unit whose next one will not compare with it.
 pub(super) const UNKNOWN_COST: f32 = f32::INFINITY;
 
@@ -30,6 +34,7 @@ pub(super) struct Standing<S: Simd> {
     pub cost: f32x8<S>,
     pub notices: i32x8<S>,
     pub velocity: Vec2x8<S>,
+    pub wait: i32x8<S>,
 }
 
 impl Progress<'_> {
@@ -51,6 +56,8 @@ impl Progress<'_> {
         let best = (noticed(notice::REROUTED) | !is_known).select(now.cost - shortfall, best);
 
         let worthwhile = build.radius.min(build.speed * gait.ticks(PROGRESS_TIME));
+        let is_stuck = now.wait.simd_ge(gait.bars(STUCK_AFTER));
+        let worthwhile = is_stuck.select(build.radius * STUCK_GAIN, worthwhile);
         let has_gained = (now.cost + worthwhile * (1.0 / QUANTA_PER_CELL)).simd_lt(best);
         let has_moved = now.velocity.length_squared().simd_gt(0.0);
         let is_excused = has_gained & has_moved | noticed(notice::AWAITING_ROUTE);

@@ -9,7 +9,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::bins::Bins;
-use super::column::{CHUNK, FEWEST_UNITS_TO_SHARE, FIRST};
+use super::column::{CHUNK, Column, FEWEST_UNITS_TO_SHARE, FIRST};
 use super::units::GONE;
 
 /// Units in a band, roughly.
@@ -41,16 +41,21 @@ struct Band {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sorter {
     bands: Vec<Band>,
-    order: Vec<u32>,
 }
 
 impl Sorter {
     /// The indices of the units that are not gone, in the order of their `keys`.
     ///
     /// The first units were last sorted by `old_keys`. Any after them are new.
-    pub fn sort(&mut self, bins: Bins, old_keys: &[i32], keys: &[i32]) -> &[u32] {
+    pub fn sort<'a>(
+        &mut self,
+        bins: Bins,
+        old_keys: &[i32],
+        keys: &[i32],
+        room: &'a mut Column<i32>,
+    ) -> &'a [i32] {
         if old_keys.len() < keys.len() / 2 {
-            return self.sort_from_scratch(keys);
+            return Self::sort_from_scratch(keys, room);
         }
         let count = self.cut_bands(bins, old_keys);
         let (bands, keys_of) = (&mut self.bands[..count], Keys { bins, old: old_keys, new: keys });
@@ -73,17 +78,18 @@ impl Sorter {
             }
         }
 
-        self.order.resize(bands.iter().map(Band::len).sum(), 0);
-        merge_bands(bands, keys_of, &mut self.order, is_shared);
-        &self.order
+        let order = room.units_for(bands.iter().map(Band::len).sum());
+        merge_bands(bands, keys_of, order, is_shared);
+        order
     }
 
-    fn sort_from_scratch(&mut self, keys: &[i32]) -> &[u32] {
+    fn sort_from_scratch<'a>(keys: &[i32], room: &'a mut Column<i32>) -> &'a [i32] {
         let staying = keys.iter().enumerate().filter(|&(_, &key)| key != GONE);
         let mut entries: Vec<Entry> = staying.map(|(i, &key)| entry(key, FIRST + i)).collect();
         entries.par_sort_unstable();
-        self.order = entries.iter().map(|&entry| entry as u32).collect();
-        &self.order
+        let order = room.units_for(entries.len());
+        order.iter_mut().zip(entries).for_each(|(index, entry)| *index = entry as i32);
+        order
     }
 
     /// Returns the number of bands.
@@ -91,7 +97,7 @@ impl Sorter {
         let (mut count, mut end_unit, mut end_key) = (0, 0, 0);
         while end_key != GONE {
             if self.bands.len() == count {
-                let [movers, emigrants] = [BAND / 8, BAND / 32].map(Vec::with_capacity);
+                let [movers, emigrants] = [(); 2].map(|()| Vec::with_capacity(16));
                 self.bands.push(Band { movers, emigrants, ..Band::default() });
             }
             let band = &mut self.bands[count];
@@ -123,7 +129,7 @@ impl Keys<'_> {
     }
 
     #[inline(always)]
-    fn entry_of(self, index: u32) -> Entry {
+    fn entry_of(self, index: i32) -> Entry {
         entry(self.new[index as usize - FIRST], index as usize)
     }
 }
@@ -148,23 +154,23 @@ impl Band {
         }
     }
 
-    fn merge_into(&mut self, keys: Keys, order: &mut [u32]) {
+    fn merge_into(&mut self, keys: Keys, order: &mut [i32]) {
         let (mut end, mut highest) = (0, 0);
         for (entry, _) in keys.entries(self.first_unit..self.end_unit).filter(|&(_, stays)| stays) {
             let place = if entry < highest { make_room(keys, order, end, 1, entry) } else { end };
-            (order[place], end, highest) = (entry as u32, end + 1, highest.max(entry));
+            (order[place], end, highest) = (entry as i32, end + 1, highest.max(entry));
         }
         self.movers.sort_unstable();
         for (earlier, &mover) in self.movers.iter().enumerate().rev() {
             end = make_room(keys, order, end, earlier + 1, mover);
-            order[end + earlier] = mover as u32;
+            order[end + earlier] = mover as i32;
         }
     }
 }
 
 /// Moves the units before `end` that belong after `entry` along, and returns where they began.
 #[inline(always)]
-fn make_room(keys: Keys, order: &mut [u32], mut end: usize, places: usize, entry: Entry) -> usize {
+fn make_room(keys: Keys, order: &mut [i32], mut end: usize, places: usize, entry: Entry) -> usize {
     while end > 0 && keys.entry_of(order[end - 1]) > entry {
         end -= 1;
         order[end + places] = order[end];
@@ -172,7 +178,7 @@ fn make_room(keys: Keys, order: &mut [u32], mut end: usize, places: usize, entry
     end
 }
 
-fn merge_bands(bands: &mut [Band], keys: Keys, order: &mut [u32], is_shared: bool) {
+fn merge_bands(bands: &mut [Band], keys: Keys, order: &mut [i32], is_shared: bool) {
     if let [band] = bands {
         return band.merge_into(keys, order);
     }
@@ -215,7 +221,8 @@ mod tests {
             let mut expected: Vec<usize> = (0..keys.len()).filter(|&i| keys[i] != GONE).collect();
             expected.sort_by_key(|&i| keys[i]);
 
-            let order = sorter.sort(bins, &old_keys, &keys);
+            let mut room = Column::filled_with(0);
+            let order = sorter.sort(bins, &old_keys, &keys, &mut room);
             assert!(order.iter().map(|&i| i as usize - FIRST).eq(expected.iter().copied()));
             old_keys = expected.iter().map(|&i| keys[i]).collect();
         }

@@ -126,9 +126,10 @@ impl Surroundings<'_> {
             (heading + heading.perp() * sidestep) * (speed / (sidestep * sidestep + 1.0).sqrt());
         let eased =
             velocity + ((wish - velocity) * manner.response().min(1.0)).clamp_length(most_change);
-        // A unit on its last step, or at rest, has no inertia: it would overshoot.
+        // A unit on its last steps, or at rest, has no inertia: it would overshoot.
         eased.or(
-            heading.length_squared().simd_gt(0.8) & (notices & notice::PUSHED).simd_eq(0),
+            heading.length_squared().simd_gt(0.8)
+                & (notices & (notice::PUSHED | notice::IN_GOAL_CELL)).simd_eq(0),
             heading * speed,
         )
     }
