@@ -100,11 +100,10 @@ fn a_stored_snapshot_opens_whole_by_this_engine_and_by_any_other() {
         });
         let at = |n: usize| run.simulation.unit(ids[n]).unwrap().position;
         assert!(nearest_to_waypoint < 2.0 && at(3).distance(Vec2::new(28.0, 3.0)) < 2.0);
-        assert!(
-            at(4).distance(Vec2::new(1.0, 10.0)) > 6.0
-                && at(6).x > 10.0
-                && run.simulation.unit(ids[8]).is_none()
-        );
+        let (map, threat) = (original.map(), original.map().cell_at(Vec2::new(1.0, 10.0)));
+        let way_back = FlowField::build(map, &[threat.into()], &FieldOptions::default()).unwrap();
+        assert!(way_back.cost(map.cell_at(at(4))).unwrap() * map.cell_size() >= 8.0);
+        assert!(at(6).x > 10.0 && run.simulation.unit(ids[8]).is_none());
     }
 }
 
