@@ -36,8 +36,9 @@ mod simd;
 mod simulation;
 mod storage;
 
-pub use formats::{LoadError, Query, TrajectoryWriter};
-pub use formats::{MapFile, MapFormat, MapObject, MapOptions, Role};
+pub use formats::{
+    Draft, LoadError, MapFile, MapFormat, MapObject, MapOptions, Query, Role, TrajectoryWriter,
+};
 pub use glam::Vec2;
 pub use map::{Cell, CellRect, Map, MapError, Rect};
 pub use nav::field::{Directions, FieldError, FieldGoal, FieldOptions, FlowField};

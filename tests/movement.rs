@@ -459,8 +459,8 @@ fn routing_round_jams_delays_no_scene() {
 
 #[test]
 fn every_built_in_scene_keeps_the_rules_and_brings_everyone_home() {
-    // The continent takes hours to cross, and has a test of its own.
-    for name in Scene::built_in_names().filter(|&name| name != "continent") {
+    // The two largest take hours, and have tests of their own.
+    for name in Scene::built_in_names().filter(|&name| !["continent", "million"].contains(&name)) {
         let mut run = Run::new(Scene::built_in(name).unwrap().simulation().unwrap());
         let units = run.simulation.len();
         run.until_arrived(900.0);

@@ -10,8 +10,8 @@ use common::trial::{Trial, passage_width};
 
 use throng::*;
 
-/// Seconds with no arrival after which a trial with a blocked passage counts as ended.
-const GIVEN_UP_AFTER: f32 = 600.0;
+/// Crowds that have met in a narrow passage get this many times their deadline to end, one way or the other.
+const OVERTIME: f32 = 4.0;
 
 /// Whether the trial was blocked by a head-on meeting in a narrow passage. Any other failure is an error.
 fn ends_blocked(seed: u64, maps: &[(String, Map)]) -> Result<bool, String> {
@@ -19,13 +19,9 @@ fn ends_blocked(seed: u64, maps: &[(String, Map)]) -> Result<bool, String> {
     let (units, mut run) = (simulation.len(), Run::new(simulation));
     let mut narrow_meetings = 0;
     while run.simulation.walking() > 0
-        && run.seconds() < deadline
         && !run.simulation.is_gridlocked()
+        && run.seconds() < deadline * if narrow_meetings > 0 { OVERTIME } else { 1.0 }
     {
-        let last_arrival = run.arrivals.last().map_or(0.0, |arrival| arrival.0);
-        if narrow_meetings > 0 && run.seconds() > last_arrival + GIVEN_UP_AFTER {
-            break;
-        }
         let reported = run.blocked.len();
         run.step();
         narrow_meetings += run.blocked[reported..]
@@ -33,7 +29,7 @@ fn ends_blocked(seed: u64, maps: &[(String, Map)]) -> Result<bool, String> {
             .filter(|unit| cannot_pass(&run.simulation, unit))
             .count();
     }
-    if run.arrivals.len() == units {
+    if run.arrivals.len() == units && run.seconds() <= deadline {
         return Ok(false);
     }
     let outcome = format!(
@@ -42,7 +38,8 @@ fn ends_blocked(seed: u64, maps: &[(String, Map)]) -> Result<bool, String> {
         run.seconds()
     );
     println!("{outcome}");
-    if narrow_meetings > 0 && run.simulation.walking() > 0 { Ok(true) } else { Err(outcome) }
+    let has_ended = run.arrivals.len() == units || run.simulation.is_gridlocked();
+    if narrow_meetings > 0 && has_ended { Ok(true) } else { Err(outcome) }
 }
 
 /// Whether a unit is face to face with one of another crowd, where there is no room for both.

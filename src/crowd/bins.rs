@@ -59,13 +59,33 @@ impl Bins {
         (strip.to_int::<i32x8<S>>() << self.strip_bits) + (position.x >> self.bin_bits)
     }
 
-    /// The keys of the bins under a rectangle, strip by strip.
-    pub fn key_runs(self, min: IVec2, max: IVec2) -> impl Iterator<Item = Range<i32>> {
-        let [min, max] = [min, max].map(|corner| corner.clamp(IVec2::ZERO, self.world));
-        let [top, bottom] = [min.y, max.y].map(|y| (y as f32 * self.strips_per_quantum) as i32);
-        (top..=bottom).map(move |strip| self.first_key_of(strip)).map(move |first| {
-            first + (min.x >> self.bin_bits)..first + (max.x >> self.bin_bits) + 1
+    /// The indices of the units in the bins under a rectangle, strip by strip.
+    #[inline]
+    pub fn indices_in(
+        self,
+        keys: &[i32],
+        min: IVec2,
+        max: IVec2,
+    ) -> impl Iterator<Item = Range<usize>> {
+        let [left, right] = [min.x, max.x].map(|x| x.clamp(0, self.world.x) >> self.bin_bits);
+        let top = self.strip_at(min.y);
+        let mut start = keys.partition_point(|&key| key < self.first_key_of(top) + left);
+        (top..self.strip_at(max.y) + 1).map(move |strip| {
+            start += count_below(&keys[start..], self.first_key_of(strip) + left);
+            let within =
+                keys[start..].iter().take_while(|&&key| key <= self.first_key_of(strip) + right);
+            start..start + within.count()
         })
+    }
+
+    /// The keys of all the strips from one height to another.
+    pub fn keys_between(self, top: i32, bottom: i32) -> Range<i32> {
+        let [top, bottom] = [top, bottom].map(|y| self.strip_at(y));
+        self.first_key_of(top)..self.first_key_of(bottom + 1)
+    }
+
+    fn strip_at(self, y: i32) -> i32 {
+        (y.clamp(0, self.world.y) as f32 * self.strips_per_quantum) as i32
     }
 
     #[inline(always)]
@@ -76,6 +96,16 @@ impl Bins {
     pub fn first_key_of(self, strip: i32) -> i32 {
         strip << self.strip_bits
     }
+}
+
+/// The next strip is near, and a search of all the rest would miss the cache at every step.
+#[inline]
+fn count_below(keys: &[i32], limit: i32) -> usize {
+    let (mut start, mut stride) = (0, 64);
+    while keys.get(start + stride).is_some_and(|&key| key < limit) {
+        (start, stride) = (start + stride, 2 * stride);
+    }
+    start + keys[start..keys.len().min(start + stride)].partition_point(|&key| key < limit)
 }
 
 /// Walks along the strips above, at and below a run of packets.

@@ -33,7 +33,7 @@ pub(super) struct Column<T> {
     filler: T,
 }
 
-impl<T: Copy + Send + Sync> Column<T> {
+impl<T: Copy + PartialEq + Send + Sync> Column<T> {
     pub fn filled_with(filler: T) -> Self {
         Self { values: vec![filler; 2 * LANES], filler }
     }
@@ -70,12 +70,24 @@ impl<T: Copy + Send + Sync> Column<T> {
         });
     }
 
+    /// Whether all of so many units are alike, as they often are in size or speed.
+    fn is_uniform(&self, count: usize) -> bool {
+        let units = &self.values[FIRST..FIRST + count];
+        let is_alike =
+            |chunk: &[T]| chunk.iter().fold(true, |all, value| all & (*value == units[0]));
+        let (sample, rest) = units.split_at(count.min(FEWEST_UNITS_TO_SHARE));
+        sample.chunks(8 * LANES).all(is_alike) && rest.par_chunks(32 * CHUNK).all(is_alike)
+    }
+
     /// Puts the unit at `order[i]` in the `i`th place. `spare` is overwritten.
     pub fn permute(
         &mut self,
-        Permutation { order, is_unmoved, moves_most }: Permutation,
+        Permutation { order, before, is_unmoved, moves_most }: Permutation,
         spare: &mut Self,
     ) {
+        if self.is_uniform(before) {
+            return self.resize(order.len());
+        }
         if moves_most {
             std::mem::swap(&mut self.values, &mut spare.values);
             return self.gather(spare, order);
@@ -106,12 +118,14 @@ impl<T: Copy + Send + Sync> Column<T> {
 #[derive(Clone, Copy)]
 pub(super) struct Permutation<'a> {
     pub order: &'a [i32],
+    /// How many units there were.
+    before: usize,
     is_unmoved: &'a [bool],
     moves_most: bool,
 }
 
 impl<'a> Permutation<'a> {
-    pub fn new(order: &'a [i32], is_unmoved: &'a mut Vec<bool>) -> Self {
+    pub fn new(order: &'a [i32], before: usize, is_unmoved: &'a mut Vec<bool>) -> Self {
         is_unmoved.resize(order.len().div_ceil(CHUNK), false);
         for_each_chunk(
             (order.par_chunks(CHUNK), &mut *is_unmoved),
@@ -121,7 +135,7 @@ impl<'a> Permutation<'a> {
         );
         let moves_most =
             2 * is_unmoved.iter().filter(|&&is_unmoved| is_unmoved).count() <= is_unmoved.len();
-        Self { order, is_unmoved, moves_most }
+        Self { order, before, is_unmoved, moves_most }
     }
 }
 
@@ -155,7 +169,7 @@ pub(super) struct Xy<C> {
     pub y: C,
 }
 
-impl<T: Copy + Send + Sync> Xy<Column<T>> {
+impl<T: Copy + PartialEq + Send + Sync> Xy<Column<T>> {
     pub fn filled_with(filler: T) -> Self {
         Self { x: Column::filled_with(filler), y: Column::filled_with(filler) }
     }
@@ -163,7 +177,9 @@ impl<T: Copy + Send + Sync> Xy<Column<T>> {
     pub fn chunks(&mut self) -> impl IndexedParallelIterator<Item = Xy<&mut [T]>> {
         self.x.chunks().zip(self.y.chunks()).map(|(x, y)| Xy { x, y })
     }
+}
 
+impl<T, C: Deref<Target = [T]>> Xy<C> {
     /// Cutting every column to one `len` lets the compiler check an index once for all of them.
     #[inline(always)]
     pub fn view(&self, len: usize) -> Xy<&[T]> {

@@ -10,10 +10,10 @@ use super::column::{Xy, floats, ints};
 use super::contact_list::ContactList;
 use super::gait::TOP_SPEED;
 use super::rank::{FIRST_RANK, LAST_RANK};
+use super::sleep::waking;
 use super::units::notice;
 use super::walls::{Touch, Walls};
 use crate::nav::lanes::{Vec2x8, only, scatter};
-use crate::simd::LANES;
 
 /// The hard core's share of a radius. Overlap stays below the remaining 8%.
 const CORE: f32 = 0.92;
@@ -75,8 +75,7 @@ impl Bodies<'_> {
     ) {
         // The fences of most packets fit here. The others are worked out again for each use.
         let mut kept = [Fence { normal: Vec2x8::zero(simd), room: f32x8::splat(simd, 0.0) }; 48];
-        let awake = (0..out.x.len()).step_by(LANES).filter(|offset| is_awake[offset / LANES]);
-        for (number, offset) in awake.enumerate() {
+        for (number, offset) in waking(is_awake).enumerate() {
             let packet = first + offset;
             let all_others = list.of_packet(number);
             let mut push = Vec2x8::zero(simd);
@@ -137,7 +136,10 @@ impl Bodies<'_> {
         let position = self.position.points(simd, packet);
         self.walls.confine(
             position,
-            floats(simd, self.radius, packet),
+            (
+                floats(simd, self.radius, packet),
+                (ints(simd, self.notices, packet) & notice::CLEAR_OF_WALLS).simd_eq(0),
+            ),
             top_speed,
             touch,
             &mut step,

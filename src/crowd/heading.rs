@@ -1,17 +1,22 @@
 //! Asks each unit's field or route which way to go, and how far it still is.
+//!
+//! A slow unit keeps its heading for a bar, in which it crosses only a small part of a cell.
 
-use fearless_simd::{f32x8, i32x8, prelude::*};
+use fearless_simd::{f32x8, i32x8, mask32x8, prelude::*};
 
 use super::column::{CHUNK, Xy, floats, ints};
-use super::fixed::{self, CELL, CELL_BITS, QUANTA_PER_CELL};
-use super::gait::{Builds, Gait};
-use super::progress::{Progress, Standing};
+use super::fixed::{self, QUANTA_PER_CELL};
+use super::gait::{Build, Builds, Gait, TOP_SPEED};
+use super::progress::{Progress, Standing, UNKNOWN_COST};
 use super::rank::{self, FIRST_RANK, LAST_RANK};
+use super::reading::{Reader, Reading, from_centres};
 use super::sidestep::WORD_OF_ONCOMING;
+use super::stride::LONGEST_BLIND_STEP;
 use super::units::notice;
-use super::walker::{Bearing, FINAL_APPROACH, LONGEST_BLIND_STEP, Walker};
+use super::walker::{Bearing, FINAL_APPROACH, Walker};
+use super::walls::Walls;
 use crate::map::Map;
-use crate::nav::field::{Places, Probes};
+
 use crate::nav::lanes::Vec2x8;
 use crate::nav::{Destination, Itinerary};
 use crate::simd::{LANES, set_bits};
@@ -24,6 +29,8 @@ const PATIENCE: f32 = 0.8;
 
 pub(super) struct Guide<'a> {
     pub gait: Gait,
+    /// Else steady units keep their headings.
+    pub all_look: bool,
     pub map: &'a Map,
     pub destinations: &'a [Option<Destination>],
     /// By slot.
@@ -47,16 +54,11 @@ pub(super) struct Headings<'a> {
     pub was_awake: &'a [bool],
 }
 
-/// What the walking units of a packet learn from their destinations.
-#[derive(Clone, Copy)]
-struct Reading {
-    probes: Probes,
-    gathering_cost: [f32; LANES],
-    rerouted: [i32; LANES],
-}
-
-impl Reading {
-    const NONE: Self = Self { probes: Probes::EMPTY, gathering_cost: [-1.0; _], rerouted: [0; _] };
+/// Those of a packet.
+struct Bearings<S: Simd> {
+    heading: Vec2x8<S>,
+    cost: f32x8<S>,
+    notices: i32x8<S>,
 }
 
 impl Guide<'_> {
@@ -70,19 +72,22 @@ impl Guide<'_> {
     #[inline(always)]
     fn guide_chunk<S: Simd>(&self, simd: S, first: usize, out: &mut Headings) {
         // Reading the fields comes first, in a loop of its own, so that its cache misses overlap.
-        let mut readings = [Reading::NONE; CHUNK / LANES];
+        let (mut reader, mut readings) =
+            (Reader::new(self.destinations), [const { None }; CHUNK / LANES]);
         for (number, reading) in readings.iter_mut().enumerate().take(out.stirs.len()) {
-            if out.stirs[number] {
-                self.read(
-                    simd,
-                    first + number * LANES,
-                    ints(simd, out.progress.idle, number * LANES),
-                    reading,
+            let (offset, packet) = (number * LANES, first + number * LANES);
+            if out.stirs[number] && (self.all_look || !out.is_steady(simd, offset)) {
+                let is_resting = ints(simd, out.progress.idle, offset).simd_lt(0);
+                let destinations = ints(simd, self.destination, packet) | is_resting.to_vector();
+                reader.read(
+                    self.position.points(simd, packet),
+                    destinations,
+                    reading.insert(Reading::NONE),
                 );
             }
         }
         let turn_bits = (self.gait.ticks(PATIENCE) as u32).max(1).ilog2();
-        let none = i32x8::splat(simd, 0);
+        let (none, bar) = (i32x8::splat(simd, 0), self.gait.bar() as f32);
         for (number, (&stirs, &was_awake)) in out.stirs.iter().zip(out.was_awake).enumerate() {
             if !stirs && !was_awake {
                 continue;
@@ -94,43 +99,16 @@ impl Guide<'_> {
                 out.store(offset, Vec2x8::zero(simd), at_rest, none);
                 continue;
             }
-            let Reading { ref probes, gathering_cost, rerouted } = readings[number];
-            let position = self.position.points(simd, packet);
-            let from_centre = Vec2x8 { x: from_centre(position.x), y: from_centre(position.y) };
-            let arrow = probes.arrows(from_centre);
-            let cell_cost = f32x8::load_array(simd, probes.costs);
-
-            let mut heading = probes.blend(simd, from_centre);
-            let mut cost = cell_cost - arrow.dot(from_centre);
-            let gathering_cost = f32x8::load_array(simd, gathering_cost);
-            let mut notices =
-                cell_cost.simd_le(gathering_cost).select(none + notice::GATHERING, none)
-                    | (cell_cost.simd_le(gathering_cost * 2.0 + FINAL_APPROACH)
-                        & gathering_cost.simd_ge(0.0))
-                    .select(none + notice::NEAR_GATHERING, none);
-
-            notices |= i32x8::load_array(simd, rerouted);
-
-            let idle = ints(simd, out.progress.idle, offset);
+            let (idle, velocity) =
+                (ints(simd, out.progress.idle, offset), self.velocity.load(simd, packet));
             let is_walking = idle.simd_ge(0);
-            let needs_care = cell_cost.simd_le(FINAL_APPROACH)
-                | heading.length_squared().simd_eq(0.0)
-                | cell_cost.simd_eq(f32::INFINITY)
-                | build.speed.simd_gt(LONGEST_BLIND_STEP * QUANTA_PER_CELL);
-            for lane in set_bits((is_walking & needs_care).to_bitmask()).map(|lane| lane as usize) {
-                let usual = Bearing { heading: heading.lane(lane), cost: cost[lane], notices: 0 };
-                let bearing = self.with_care(packet + lane, idle[lane], cell_cost[lane], usual);
-                heading.set_lane(lane, bearing.heading);
-                cost[lane] = bearing.cost;
-                notices[lane] |= bearing.notices;
-            }
-
-            let standing = Standing {
-                cost,
-                notices,
-                velocity: self.velocity.load(simd, packet),
-                wait: ints(simd, self.wait, packet),
+            let Bearings { heading, cost, mut notices } = match &readings[number] {
+                Some(reading) => self.look(packet, idle, bar, reading, &mut reader),
+                None => out.carry_on(offset, velocity),
             };
+
+            let standing =
+                Standing { cost, notices, velocity, wait: ints(simd, self.wait, packet) };
             let idle = out.progress.record(offset, self.gait, build, standing);
             let word = floats(simd, self.sidestep, packet).bitcast::<i32x8<S>>() & WORD_OF_ONCOMING;
             notices |= word << notice::WORD_SHIFT;
@@ -149,21 +127,59 @@ impl Guide<'_> {
         }
     }
 
+    /// The bearings that follow from a reading. A `bar` is so many ticks.
     #[inline(always)]
-    fn read<S: Simd>(&self, simd: S, packet: usize, idle: i32x8<S>, reading: &mut Reading) {
-        let position = self.position.points(simd, packet);
-        let to_half_cells = CELL_BITS as u32 - 1;
-        let places = Places::new(position.x >> to_half_cells, position.y >> to_half_cells);
-        let destinations = *(ints(simd, self.destination, packet) | idle.simd_lt(0).to_vector());
-        for (lane, destination) in destinations.into_iter().enumerate() {
-            if let Some(Some(destination)) = self.destinations.get(destination as u32 as usize)
-                && let Some(field) = destination.ready_field()
+    fn look<S: Simd>(
+        &self,
+        packet: usize,
+        idle: i32x8<S>,
+        bar: f32,
+        reading: &Reading,
+        reader: &mut Reader,
+    ) -> Bearings<S> {
+        let (simd, probes) = (idle.simd, &reading.probes);
+        let (position, Build { radius, speed, .. }) =
+            (self.position.points(simd, packet), self.builds.load(simd, packet));
+        let (from_centre, cell_cost) =
+            (from_centres(position), f32x8::load_array(simd, probes.costs));
+        let mut heading = probes.blend(simd, from_centre);
+        let mut cost = cell_cost - probes.arrows(from_centre).dot(from_centre);
+
+        let is_walking = idle.simd_ge(0);
+        let needs_care = is_walking
+            & (cell_cost.simd_le(FINAL_APPROACH)
+                | heading.length_squared().simd_eq(0.0)
+                | cell_cost.simd_eq(f32::INFINITY));
+        let is_steady =
+            !needs_care & (!is_walking | (speed * (bar - 1.0)).simd_le(LONGEST_BLIND_STEP));
+        let gathering = f32x8::load_array(simd, reading.gathering_cost);
+        let is_near_gathering =
+            cell_cost.simd_le(gathering * 2.0 + FINAL_APPROACH) & gathering.simd_ge(0.0);
+        let mut notices = i32x8::load_array(simd, reading.notices)
+            | cell_cost.simd_le(gathering).to_vector() & notice::GATHERING
+            | is_near_gathering.to_vector() & notice::NEAR_GATHERING
+            | is_steady.to_vector() & notice::STEADY;
+        let ticks = if is_steady.all_true() { bar } else { 1.0 };
+        notices |= Walls(self.map.walkable())
+            .are_out_of_reach(position, radius + speed * (TOP_SPEED * ticks))
+            .to_vector()
+            & notice::CLEAR_OF_WALLS;
+
+        let mut fast = (is_walking & speed.simd_gt(LONGEST_BLIND_STEP)).to_bitmask();
+        for lane in set_bits(needs_care.to_bitmask()).map(|lane| lane as usize) {
+            let usual = Bearing { heading: heading.lane(lane), cost: cost[lane], notices: 0 };
+            if let Some(bearing) = self.with_care(packet + lane, idle[lane], cell_cost[lane], usual)
             {
-                field.probe(&mut reading.probes, lane, &places);
-                reading.gathering_cost[lane] = destination.gathering_cost;
-                reading.rerouted[lane] = i32::from(destination.is_rerouted) * notice::REROUTED;
+                heading.set_lane(lane, bearing.heading);
+                cost[lane] = bearing.cost;
+                notices[lane] |= bearing.notices;
+                fast &= !(1 << lane);
             }
         }
+        if fast != 0 {
+            heading = self.stride(packet, heading, mask32x8::from_bitmask(simd, fast), reader);
+        }
+        Bearings { heading, cost, notices }
     }
 
     fn is_within_gathering_reach(&self, index: usize) -> bool {
@@ -172,9 +188,16 @@ impl Guide<'_> {
         destination.as_ref().is_some_and(|goal| goal.is_within_gathering_reach(position))
     }
 
+    /// `None` if the usual bearing holds.
     #[inline(never)]
-    fn with_care(&self, index: usize, idle: i32, cell_cost: f32, usual: Bearing) -> Bearing {
-        let waiting = Bearing { notices: notice::AWAITING_ROUTE, ..usual };
+    fn with_care(
+        &self,
+        index: usize,
+        idle: i32,
+        cell_cost: f32,
+        usual: Bearing,
+    ) -> Option<Bearing> {
+        let waiting = Some(Bearing { notices: notice::AWAITING_ROUTE, ..usual });
         let Some(destination) = &self.destinations[self.destination[index] as usize] else {
             return waiting;
         };
@@ -191,10 +214,10 @@ impl Guide<'_> {
                 let (idle, wait) = (idle as u32, (self.gait.ticks(STUCK_AFTER) as u32).max(4));
                 let is_stuck = idle.is_multiple_of(wait) && (idle / wait).is_power_of_two();
                 let stuck = i32::from(is_stuck) * notice::STUCK;
-                walker.on_route(itinerary).map_or(waiting, |bearing| Bearing {
-                    notices: bearing.notices | stuck,
-                    ..bearing
-                })
+                walker
+                    .on_route(itinerary)
+                    .map(|bearing| Bearing { notices: bearing.notices | stuck, ..bearing })
+                    .or(waiting)
             }
             (None, _) => waiting,
         }
@@ -202,6 +225,27 @@ impl Guide<'_> {
 }
 
 impl Headings<'_> {
+    /// Whether a packet's last headings still hold: nobody in it has had an order since.
+    #[inline(always)]
+    fn is_steady<S: Simd>(&self, simd: S, offset: usize) -> bool {
+        let (idle, cost) =
+            (ints(simd, self.progress.idle, offset), floats(simd, self.progress.cost, offset));
+        ((ints(simd, self.notices, offset) & notice::STEADY).simd_ne(0)
+            & idle.simd_ge(0).to_vector().simd_eq(cost.simd_lt(UNKNOWN_COST).to_vector()))
+        .all_true()
+    }
+
+    #[inline(always)]
+    fn carry_on<S: Simd>(&self, offset: usize, velocity: Vec2x8<S>) -> Bearings<S> {
+        let (simd, heading) = (velocity.x.simd, self.heading.load(velocity.x.simd, offset));
+        Bearings {
+            heading,
+            cost: floats(simd, self.progress.cost, offset)
+                - heading.dot(velocity) * (1.0 / QUANTA_PER_CELL),
+            notices: ints(simd, self.notices, offset) & notice::LASTING,
+        }
+    }
+
     #[inline(always)]
     fn store<S: Simd>(
         &mut self,
@@ -214,9 +258,4 @@ impl Headings<'_> {
         rank.store_slice(&mut self.rank[offset..offset + LANES]);
         notices.store_slice(&mut self.notices[offset..offset + LANES]);
     }
-}
-
-#[inline(always)]
-fn from_centre<S: Simd>(coordinate: i32x8<S>) -> f32x8<S> {
-    ((coordinate & (CELL - 1)) - CELL / 2).to_float::<f32x8<S>>() * (1.0 / QUANTA_PER_CELL)
 }

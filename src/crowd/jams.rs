@@ -13,7 +13,7 @@ use super::column::{Xy, floats, ints, packet_of};
 use super::gait::{Builds, Gait};
 use super::neighbours::Neighbourhoods;
 use super::rank::{FIRST_RANK, YIELDING};
-use super::sleep;
+use super::sleep::Flagged;
 use super::units::notice;
 use crate::nav::lanes::{Vec2x8, only, scatter};
 use crate::simd::LANES;
@@ -56,7 +56,7 @@ pub(super) struct Jams<'a> {
     pub neighbourhoods: &'a Neighbourhoods,
     /// By the packets' numbers.
     pub stirs: &'a [bool],
-    pub has_claims: Option<&'a [bool]>,
+    pub claiming: Option<&'a Flagged>,
     pub position: Xy<&'a [i32]>,
     pub builds: Builds<'a>,
     pub slot: &'a [i32],
@@ -96,21 +96,20 @@ impl Jams<'_> {
     pub fn confer<S: Simd>(&self, simd: S, first: usize, mut out: Verdicts) -> bool {
         let (bar, long) = (u64::from(self.gait.bar()), self.gait.ticks(ASKS_AFTER) as i32);
         let (beat, mut any) = (self.ticks % bar, false);
+        let restless = self.gait.bars(RESTLESS_AFTER);
         for offset in (0..out.rank.len()).step_by(LANES) {
             let (packet, number) = (first + offset, packet_of(first + offset));
-            let is_near_claims = self.has_claims.is_some_and(|claims| {
-                claims[number] || sleep::is_disturbed(claims, self.neighbourhoods.of(packet))
-            });
+            let is_near_claims = self
+                .claiming
+                .is_some_and(|claiming| claiming.is_at_or_near(packet, self.neighbourhoods));
             let asks = self.stirs[number] && {
                 let (notices, idle) =
                     (ints(simd, out.notices, offset), ints(simd, self.idle, packet));
                 let is_near_gathering = (notices & notice::NEAR_GATHERING).simd_ne(0);
                 // Runs of packets take turns, so that all ticks cost alike.
                 (is_near_gathering & idle.simd_gt(1) | idle.simd_ge(long)).any_true()
-                    && (number as u64 / 16 % bar == beat
-                        || ints(simd, self.wait, packet)
-                            .simd_ge(self.gait.bars(RESTLESS_AFTER))
-                            .any_true())
+                    && ((number as u32 / 16) % bar as u32 == beat as u32
+                        || ints(simd, self.wait, packet).simd_ge(restless).any_true())
             };
             if is_near_claims || asks {
                 self.judge(simd, packet, offset, beat == 0, &mut out);
@@ -192,6 +191,7 @@ impl Jams<'_> {
             .to_vector()
                 & notice::BEHIND_FELLOW
             | yields.to_vector() & notice::STALLED;
+        let notices = notices & !((yields | fidgets).to_vector() & notice::STEADY);
         notices.store_slice(&mut out.notices[lanes]);
     }
 

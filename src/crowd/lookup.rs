@@ -1,5 +1,7 @@
 //! Finds the units in a part of the map, by the bins of the last sort.
 
+use std::ops::Range;
+
 use glam::IVec2;
 
 use super::Crowd;
@@ -11,17 +13,25 @@ impl Crowd {
     pub fn members_near(&self, min: IVec2, max: IVec2) -> impl Iterator<Item = usize> {
         let (radius, speed) = self.sights.extremes();
         let margin = IVec2::splat((radius + speed * TOP_SPEED * self.gait.bar() as f32) as i32 + 1);
-        let runs = self.bins.key_runs(min.saturating_sub(margin), max.saturating_add(margin));
-        let (keys, mut start) = (&self.units.key[..FIRST + self.sorted], FIRST);
-        let in_bins = runs.flat_map(move |run| {
-            start += keys[start..].partition_point(|&key| key < run.start);
-            (start..keys.len()).take_while(move |&index| keys[index] < run.end)
-        });
+        let keys = &self.units.key[..FIRST + self.sorted];
+        let in_bins = self
+            .bins
+            .indices_in(keys, min.saturating_sub(margin), max.saturating_add(margin))
+            .flatten();
         let misplaced = self.misplaced.iter().copied().filter(move |&index| index < keys.len());
         (in_bins.filter(|index| self.misplaced.is_empty() || !self.misplaced.contains(index)))
             .chain(misplaced)
             .chain(keys.len()..FIRST + self.units.count)
             .filter(|&index| self.units.slot[index] >= 0)
+    }
+
+    /// Indices that include those of all the sorted units whose centres lie between two heights.
+    pub(super) fn indices_between(&self, top: i32, bottom: i32) -> Range<usize> {
+        let drift = (self.sights.extremes().1 * TOP_SPEED * self.gait.bar() as f32) as i32 + 1;
+        let keys = &self.units.key[..FIRST + self.sorted];
+        let strips = self.bins.keys_between(top - drift, bottom.saturating_add(drift));
+        keys.partition_point(|&key| key < strips.start)
+            ..keys.partition_point(|&key| key < strips.end)
     }
 
     /// How far most units see, in quanta.

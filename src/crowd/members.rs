@@ -12,6 +12,7 @@ use super::progress::UNKNOWN_COST;
 use super::units::{ROUSED, Units, notice};
 use super::{Body, BoundMember, Crowd, Habits, RouteNews, fixed};
 
+use crate::map::Cell;
 use crate::simd::{LANES, set_bits};
 
 impl Crowd {
@@ -74,10 +75,17 @@ impl Crowd {
         })
     }
 
+    #[inline]
+    pub fn is_hole(&self, index: usize) -> bool {
+        self.units.slot[index] < 0
+    }
+
+    #[inline]
     pub fn slot(&self, index: usize) -> u32 {
         self.units.slot[index] as u32
     }
 
+    #[inline]
     pub fn body(&self, index: usize) -> Body {
         let units = &self.units;
         Body {
@@ -97,6 +105,7 @@ impl Crowd {
     }
 
     /// Its cost to its goal in the last tick, in cells, if that is known.
+    #[inline]
     pub fn cost(&self, index: usize) -> Option<f32> {
         Some(self.units.cost[index]).filter(|cost| cost.is_finite())
     }
@@ -105,11 +114,13 @@ impl Crowd {
         (self.units.velocity.x[index], self.units.velocity.y[index]) = velocity.into();
     }
 
+    #[inline]
     pub fn velocity(&self, index: usize) -> Vec2 {
         self.units.velocity_of(index)
     }
 
     /// The destination that the unit was last sent to.
+    #[inline]
     pub fn destination(&self, index: usize) -> Option<usize> {
         self.units.destination[index].try_into().ok()
     }
@@ -151,14 +162,17 @@ impl Crowd {
             .map(|index| self.body(index))
     }
 
+    #[inline]
     pub fn is_holding(&self, index: usize) -> bool {
         self.units.manner[index] & HOLDING != 0
     }
 
+    #[inline]
     pub fn is_walking(&self, index: usize) -> bool {
         self.units.idle[index] >= 0
     }
 
+    #[inline]
     pub fn is_blocked(&self, index: usize) -> bool {
         self.is_walking(index) && self.units.wait[index] >= self.gait.bars(BLOCKED_AFTER)
     }
@@ -224,22 +238,32 @@ impl Crowd {
         (sum / self.units.count as f64) as f32 / fixed::QUANTA_PER_CELL
     }
 
-    /// Calls `visit` with each body that made clearly less than its full speed along its heading in
-    /// this tick, whether it is just passing, and the share that it lost. A resting body loses `resting_delay`.
+    /// Calls `visit` for each body in some rows of cells that made clearly less than its full speed along
+    /// its heading in this tick: with its cell, whether it is just passing, and its area in cells times
+    /// the share that it lost. A resting body loses `resting_delay`.
     #[inline]
-    pub fn for_each_delayed(&self, resting_delay: f32, mut visit: impl FnMut(Body, bool, f32)) {
+    pub fn for_each_delayed(
+        &self,
+        rows: Range<i32>,
+        resting_delay: f32,
+        mut visit: impl FnMut(Cell, bool, f32),
+    ) {
         let Self { units, scratch, .. } = self;
-        dispatch!(self.simd, simd => for packet in (FIRST..FIRST + units.count).step_by(LANES) {
-            let (heading, speed) = (scratch.heading.load(simd, packet), floats(simd, &units.speed, packet));
-            let made = units.velocity.load(simd, packet).dot(heading) / speed.max(1.0);
-            let is_resting = ints(simd, &units.idle, packet).simd_lt(0);
-            let lost = (heading.length_squared() - made).min(1.0);
-            let delay = is_resting.select(resting_delay.simd_into(simd), lost);
-            for lane in set_bits((delay.simd_gt(0.1) & speed.simd_gt(0.0)).to_bitmask()) {
-                let index = packet + lane as usize;
-                let is_passing = self.is_walking(index) && scratch.notices[index] & notice::NEAR_GATHERING == 0;
-                visit(self.body(index), is_passing, delay[lane as usize]);
-            }
+        let near =
+            self.indices_between(rows.start * fixed::CELL, rows.end.saturating_mul(fixed::CELL));
+        dispatch!(self.simd, simd => for packet in near.clone().step_by(LANES) {
+          let (heading, speed) = (scratch.heading.load(simd, packet), floats(simd, &units.speed, packet));
+          let made = units.velocity.load(simd, packet).dot(heading) / speed.max(1.0);
+          let is_resting = ints(simd, &units.idle, packet).simd_lt(0);
+          let delay = is_resting.select(resting_delay.simd_into(simd), (heading.length_squared() - made).min(1.0));
+          let (position, radius) = (units.position.points(simd, packet), floats(simd, &units.radius, packet) * (1.0 / fixed::QUANTA_PER_CELL));
+          let (x, y) = (position.x >> fixed::CELL_BITS as u32, position.y >> fixed::CELL_BITS as u32);
+          let counts = delay.simd_gt(0.1) & y.simd_ge(rows.start) & y.simd_lt(rows.end);
+          let passing = (!is_resting & (ints(simd, &scratch.notices, packet) & notice::NEAR_GATHERING).simd_eq(0)).to_bitmask();
+          let (x, y, area) = (*x, *y, *(delay * radius * radius * std::f32::consts::PI));
+          for lane in set_bits(counts.to_bitmask()).map(|lane| lane as usize % LANES) {
+             visit(Cell::new(x[lane], y[lane]), passing >> lane & 1 == 1, area[lane]);
+          }
         });
     }
 

@@ -21,15 +21,16 @@ mod neighbours;
 mod ordering;
 mod progress;
 mod rank;
+mod reading;
 mod sidestep;
 mod sights;
 mod sleep;
 mod sort;
 mod steering;
+mod stride;
 mod units;
 mod walker;
 mod walls;
-mod way_back;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -75,6 +76,8 @@ pub(crate) struct Crowd {
     units: Units,
     /// How many units, from the first, are in the order of their keys.
     sorted: usize,
+    /// And how many know their neighbours.
+    known: usize,
     /// The indices of those who were put far from where they were sorted, or now see farther.
     misplaced: BTreeSet<usize>,
     /// By slot.
@@ -91,11 +94,13 @@ pub(crate) struct Crowd {
     has_stirred: bool,
     /// The tick's place in the [`Gait::bar`].
     beat: u32,
+    /// The units have changed places, or the ground has changed, since they last looked at it.
+    has_news: bool,
     #[serde(skip)]
     sorter: Sorter,
     #[serde(skip)]
     unmoved_chunks: Vec<bool>,
-    #[serde(skip, default = "Scratch::new")]
+
     scratch: Scratch,
     #[serde(skip)]
     contacts: Vec<ContactList>,
@@ -113,6 +118,7 @@ impl Crowd {
             world,
             units: Units::new(),
             sorted: 0,
+            known: 0,
             misplaced: BTreeSet::new(),
             controls: BTreeMap::new(),
             bins: Bins::new(world, horizon.sight),
@@ -122,7 +128,7 @@ impl Crowd {
             neighbourhoods: Neighbourhoods::default(),
             sleep: Sleep::default(),
             has_stirred: false,
-
+            has_news: true,
             unmoved_chunks: Vec::new(),
             beat: 0,
             sorter: Sorter::default(),
@@ -137,7 +143,17 @@ impl Crowd {
         let (count, (ints, floats)) = (self.units.count, self.units.columns());
         let mut lengths =
             ints.map(|column| column.len()).into_iter().chain(floats.map(|column| column.len()));
-        self.sorted <= count && lengths.all(|length| length > count)
+        self.sorted <= self.known && self.known <= count && lengths.all(|length| length > count)
+    }
+
+    /// Whether the coming tick is one in which all units read their fields anyhow.
+    pub fn starts_bar(&self) -> bool {
+        self.beat == 0
+    }
+
+    /// The map has changed.
+    pub fn note_edit(&mut self) {
+        self.has_news = true;
     }
 
     /// Whether a tick gains from running inside the thread pool.
@@ -170,7 +186,9 @@ impl Crowd {
             wait,
             ..
         } = &mut self.units;
+        let is_rerouted = destinations.iter().flatten().any(|destination| destination.is_rerouted);
         let guide = Guide {
+            all_look: std::mem::take(&mut self.has_news) | is_rerouted | (self.beat == 0),
             gait: self.gait,
             map,
             destinations,
@@ -208,7 +226,10 @@ impl Crowd {
             ticks,
             neighbourhoods: &self.neighbourhoods,
             stirs: &sleep.stirs,
-            has_claims: sleep.has_claims.contains(&true).then_some(&sleep.has_claims),
+            claiming: sleep
+                .has_claims
+                .contains(&true)
+                .then(|| sleep.flagged.count(&sleep.has_claims)),
             position: units.position.view(units.key.len()),
             builds: units.builds(),
             slot: &units.slot,
@@ -261,6 +282,25 @@ impl Crowd {
     pub fn steer(&mut self, map: &Map) {
         self.obey_the_caller();
         let Self { units, scratch, contacts, sleep, .. } = self;
+        let stirring = sleep.flagged.count(&sleep.stirs);
+        let len = units.key.len();
+        let surroundings = Surroundings {
+            gait: self.gait,
+            beat: self.beat,
+            beats: self.gait.bar(),
+            bins: self.bins,
+            open: map.walkable(),
+            neighbourhoods: &self.neighbourhoods,
+            stirring,
+            key: &units.key,
+            destination: &units.destination,
+            position: units.position.view(len),
+            velocity: units.velocity.view(len),
+            builds: Builds { radius: &units.radius, speed: &units.speed, manner: &units.manner },
+            rank: &scratch.rank,
+            heading: scratch.heading.view(len),
+            notices: &scratch.notices,
+        };
         let chunks = (
             units.sidestep.chunks(),
             scratch.planned.chunks(),
@@ -268,31 +308,7 @@ impl Crowd {
             sleep.is_awake.par_chunks_mut(PACKETS),
         );
         for_each_chunk(chunks, |first, (sidestep, step, contacts, is_awake)| {
-            dispatch!(self.simd, simd => {
-                let len = units.key.len();
-                let surroundings = Surroundings {
-                    gait: self.gait,
-                    beat: self.beat,
-                    beats: self.gait.bar(),
-                    bins: self.bins,
-                    open: map.walkable(),
-                    neighbourhoods: &self.neighbourhoods,
-                    stirs: &sleep.stirs,
-                    key: &units.key,
-                    destination: &units.destination[..len],
-                    position: units.position.view(len),
-                    velocity: units.velocity.view(len),
-                    builds: Builds {
-                        radius: &units.radius[..len],
-                        speed: &units.speed[..len],
-                        manner: &units.manner[..len],
-                    },
-                    rank: &scratch.rank[..len],
-                    heading: scratch.heading.view(len),
-                    notices: &scratch.notices[..len],
-                };
-                surroundings.steer(simd, first, Plans { sidestep, step, contacts, is_awake });
-            });
+            surroundings.steer(self.simd, first, &mut Plans { sidestep, step, contacts, is_awake });
         });
     }
 

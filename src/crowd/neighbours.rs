@@ -1,7 +1,8 @@
 //! Whom each packet meets until the next sort.
 //!
 //! Most find their neighbours by a sweep along the bins. A giant looks up all that it sees, and
-//! its packet and theirs get the further indices at which they meet.
+//! its packet and theirs get the further indices at which they meet. So does a unit that comes
+//! between two sorts.
 
 use std::ops::Range;
 
@@ -31,6 +32,8 @@ pub(super) struct Neighbourhoods {
     /// A packet's number, and the start and end of a range that it needs.
     #[serde(skip)]
     wanted: Vec<[u32; 3]>,
+    #[serde(skip)]
+    former: Vec<Range<u32>>,
 }
 
 impl Neighbourhoods {
@@ -44,6 +47,7 @@ impl Neighbourhoods {
     }
 
     pub fn sweep(&mut self, level: Level, bins: Bins, units: &Units) {
+        self.wide.clear();
         self.by_packet.resize(units.count.div_ceil(LANES), Neighbourhood::Wide(0..0));
         for_each_chunk(self.by_packet.par_chunks_mut(PACKETS), |first, out| {
             dispatch!(level, simd => {
@@ -63,51 +67,79 @@ impl Neighbourhoods {
         horizon: Horizon,
         units: &Units,
     ) {
-        self.wanted.clear();
         dispatch!(level, simd => for packet in units.packets() {
             let build = units.builds().load(simd, packet);
             let sight = build.sight(gait);
             for lane in set_bits(sight.simd_gt(horizon.sight).to_bitmask()).map(|lane| lane as usize) {
                 let reach = sight.max(build.radius * 2.0 + build.closing_in(horizon.ticks_a_sort_lasts));
-                self.introduce(packet + lane, reach[lane] as i32 + 1, bins, units);
+                self.introduce(packet + lane, reach[lane] as i32 + 1, bins, units, units.count);
             }
         });
+        self.grant_wishes();
+    }
+
+    /// Makes the `newcomers` meet the `sorted` units, and all who have come since those were sorted.
+    pub fn add_newcomers(
+        &mut self,
+        bins: Bins,
+        sight: f32,
+        units: &Units,
+        sorted: usize,
+        newcomers: Range<usize>,
+    ) {
+        self.by_packet.resize(units.count.div_ceil(LANES), Neighbourhood::Wide(0..0));
+        let reach = sight as i32 + 1;
+        for newcomer in newcomers.filter(|&index| units.slot[index] >= 0) {
+            self.introduce(newcomer, reach, bins, units, sorted);
+            let centre = units.position.get(newcomer);
+            for other in FIRST + sorted..newcomer {
+                if (units.position.get(other) - centre).abs().max_element() <= reach {
+                    self.wish_to_meet(newcomer, other..other + 1);
+                }
+            }
+        }
+        self.grant_wishes();
+    }
+
+    fn grant_wishes(&mut self) {
         self.wanted.sort_unstable();
-        self.wide.clear();
         let mut start = 0;
         while let Some(&[number, ..]) = self.wanted.get(start) {
             let end = start + self.wanted[start..].iter().take_while(|w| w[0] == number).count();
             self.widen(FIRST + number as usize * LANES, start..end);
             start = end;
         }
+        self.wanted.clear();
     }
 
-    /// Makes a giant and everyone within `reach` of it meet.
-    fn introduce(&mut self, giant: usize, reach: i32, bins: Bins, units: &Units) {
-        let (centre, reach) = (units.position.get(giant), IVec2::splat(reach));
-        let keys = &units.key[FIRST..FIRST + units.count];
-        let own_lane = (giant - FIRST) % LANES;
+    /// Makes a unit meet all of the `sorted` ones that are within `reach`.
+    fn introduce(&mut self, unit: usize, reach: i32, bins: Bins, units: &Units, sorted: usize) {
+        let (centre, reach) = (units.position.get(unit), IVec2::splat(reach));
+        for others in bins.indices_in(&units.key[..FIRST + sorted], centre - reach, centre + reach)
+        {
+            if !others.is_empty() {
+                self.wish_to_meet(unit, others);
+            }
+        }
+    }
+
+    fn wish_to_meet(&mut self, unit: usize, Range { start, end }: Range<usize>) {
         let mut want = |unit: usize, others: Range<usize>| {
             self.wanted.push([packet_of(unit), others.start, others.end].map(|n| n as u32));
         };
-        for run in bins.key_runs(centre - reach, centre + reach) {
-            let [start, end] =
-                [run.start, run.end].map(|end| FIRST + keys.partition_point(|&key| key < end));
-            if start < end {
-                want(giant, start - own_lane..end - own_lane);
-                for packet in (start - (start - FIRST) % LANES..end).step_by(LANES) {
-                    let lanes = start.max(packet) - packet..end.min(packet + LANES) - packet;
-                    want(packet, giant + 1 - lanes.end..giant + 1 - lanes.start);
-                }
-            }
+        let own_lane = (unit - FIRST) % LANES;
+        want(unit, start - own_lane..end - own_lane);
+        for packet in (start - (start - FIRST) % LANES..end).step_by(LANES) {
+            let lanes = start.max(packet) - packet..end.min(packet + LANES) - packet;
+            want(packet, unit + 1 - lanes.end..unit + 1 - lanes.start);
         }
     }
 
     /// Joins a packet's own ranges with some that are `wanted`, so that none overlap.
     fn widen(&mut self, packet: usize, wanted: Range<usize>) {
-        let neighbourhood = &mut self.by_packet[packet_of(packet)];
-        let Neighbourhood::Near(near) = neighbourhood.clone() else { return };
-        let mut near = near.into_iter().filter(|range| !range.is_empty()).peekable();
+        let mut former = std::mem::take(&mut self.former);
+        former.extend_from_slice(self.of(packet));
+        let mut near = former.drain(..).filter(|range| !range.is_empty()).peekable();
         let mut far = self.wanted[wanted].iter().map(|&[_, start, end]| start..end).peekable();
         let (first, own, mut met) = (self.wide.len() as u32, packet as u32, 0);
         while let Some(range) = near
@@ -119,6 +151,8 @@ impl Neighbourhoods {
             self.wide.extend(beside_own.into_iter().filter(|range| !range.is_empty()));
             met = met.max(end);
         }
-        *neighbourhood = Neighbourhood::Wide(first..self.wide.len() as u32);
+        drop(near);
+        self.former = former;
+        self.by_packet[packet_of(packet)] = Neighbourhood::Wide(first..self.wide.len() as u32);
     }
 }

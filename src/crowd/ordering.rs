@@ -7,25 +7,61 @@ use super::Crowd;
 use super::arrival::Tally;
 use super::bins::Bins;
 use super::claim::Claims;
-use super::column::{CHUNK, FIRST, PACKETS, Permutation, for_each_chunk, ints};
+use super::column::{CHUNK, FIRST, PACKETS, Permutation, for_each_chunk, ints, packet_of};
 use super::contact_list::ContactList;
 use super::sights::Sights;
 use super::sleep::{self, Sleep};
 use super::units::GONE;
 use crate::simd::LANES;
 
+/// With more newcomers than one to so many units, a sort is the quicker way.
+const UNITS_PER_NEWCOMER: usize = 100;
+
 impl Crowd {
-    pub fn sort_into_bins(&mut self) {
+    /// Says whether the units have new indices.
+    pub fn sort_into_bins(&mut self) -> bool {
         self.end_pushes();
-        let has_newcomers =
-            !std::mem::take(&mut self.misplaced).is_empty() || self.sorted < self.units.count;
+        let has_newcomers = self.known < self.units.count;
         let is_due = self.has_stirred && self.beat.is_multiple_of(self.horizon.ticks_a_sort_lasts);
-        if has_newcomers || is_due {
-            self.has_stirred = false;
+        let sorts =
+            is_due || !self.misplaced.is_empty() || has_newcomers && !self.can_do_without_sort();
+        if sorts {
+            self.misplaced.clear();
+            (self.has_stirred, self.has_news) = (false, true);
             self.sort();
             self.find_neighbourhoods();
             self.find_who_stirs();
+        } else if has_newcomers {
+            self.welcome_newcomers();
         }
+        self.known = self.units.count;
+        sorts
+    }
+
+    /// A game may spawn a few units in every tick, and looking up their neighbours costs far less than a sort.
+    fn can_do_without_sort(&self) -> bool {
+        let unsorted = self.units.count - self.sorted;
+        unsorted <= (self.sorted / UNITS_PER_NEWCOMER).min(2 * self.sorted.isqrt())
+            && !self.horizon.has_giants
+            && self.horizon == self.sights.horizon(self.gait)
+    }
+
+    fn welcome_newcomers(&mut self) {
+        let (count, newcomers) = (self.units.count, FIRST + self.known..FIRST + self.units.count);
+        self.units.key.resize(count);
+        self.scratch.resize(count);
+        self.make_room();
+        self.sleep.stirs.truncate(packet_of(newcomers.start));
+        self.sleep.stirs.resize(self.sleep.is_awake.len(), true);
+        self.sleep.has_claims.resize(self.sleep.is_awake.len(), false);
+        self.neighbourhoods.add_newcomers(
+            self.bins,
+            self.horizon.sight,
+            &self.units,
+            self.sorted,
+            newcomers,
+        );
+        self.has_stirred = true;
     }
 
     fn sort(&mut self) {
@@ -55,22 +91,30 @@ impl Crowd {
 
         units.key.gather(keys, order);
         units.key[..FIRST].fill(i32::MIN);
-        let permutation = Permutation::new(order, &mut self.unmoved_chunks);
+        let permutation = Permutation::new(order, units.count, &mut self.unmoved_chunks);
         let (ints, floats) = units.columns();
         ints.into_iter().for_each(|column| column.permute(permutation, keys));
         floats.into_iter().for_each(|column| column.permute(permutation, &mut scratch.heading.x));
         (units.count, self.sorted) = (order.len(), order.len());
 
-        self.renew_scratch();
+        self.scratch.resize(self.sorted);
+        // All packets wake, so that the next tick fills in the scratch.
+        self.sleep.is_awake.clear();
+        self.make_room();
     }
 
-    /// Makes room for what the phases hand on. All packets wake, so that the next tick fills it in.
-    pub fn renew_scratch(&mut self) {
-        self.scratch.resize(self.sorted);
-        self.contacts.resize_with(self.sorted.div_ceil(CHUNK), ContactList::default);
-        self.tallies.resize_with(self.sorted.div_ceil(CHUNK), Tally::default);
+    fn make_room(&mut self) {
+        let count = self.units.count;
+        self.contacts.resize_with(count.div_ceil(CHUNK), ContactList::default);
+        self.tallies.resize_with(count.div_ceil(CHUNK), Tally::default);
+        self.sleep.is_awake.resize(count.div_ceil(LANES), true);
+    }
+
+    /// Makes room for what a snapshot leaves out.
+    pub fn wake_after_loading(&mut self) {
+        self.scratch.resize_fleeting(self.known);
         self.sleep.is_awake.clear();
-        self.sleep.is_awake.resize(self.sorted.div_ceil(LANES), true);
+        self.make_room();
     }
 
     fn find_neighbourhoods(&mut self) {
@@ -87,7 +131,7 @@ impl Crowd {
     }
 
     fn find_who_stirs(&mut self) {
-        let (units, Sleep { stirs, is_awake, has_claims }) = (&self.units, &mut self.sleep);
+        let (units, Sleep { stirs, is_awake, has_claims, .. }) = (&self.units, &mut self.sleep);
 
         stirs.resize(is_awake.len(), true);
         has_claims.resize(is_awake.len(), true);

@@ -19,6 +19,9 @@ const PROGRESS_TIME: f32 = 0.15;
 /// keeps changing would now and then pass for less.
 const STUCK_AFTER: f32 = 6.0;
 const STUCK_GAIN: f32 = 10.0;
+/// A body wider than a cell may be pushed through a gap that its field does not know. Its cost then
+/// leaps by more than this many cells and steps, and it starts afresh.
+const LEAP: f32 = 8.0;
 /// The `cost` of a unit whose next one will not compare with it.
 pub(super) const UNKNOWN_COST: f32 = f32::INFINITY;
 
@@ -53,7 +56,10 @@ impl Progress<'_> {
         // On a new field, the unit has as much ground to make up as it had on the old one.
         let is_known = last.simd_lt(UNKNOWN_COST);
         let shortfall = is_known.select(last - best, f32x8::splat(simd, 0.0));
-        let best = (noticed(notice::REROUTED) | !is_known).select(now.cost - shortfall, best);
+        let is_through_gap = build.radius.simd_gt(QUANTA_PER_CELL / 2.0)
+            & (now.cost - last).simd_gt(build.speed * (LEAP / QUANTA_PER_CELL) + LEAP);
+        let best = (noticed(notice::REROUTED) | !is_known | is_through_gap)
+            .select(now.cost - shortfall, best);
 
         let worthwhile = build.radius.min(build.speed * gait.ticks(PROGRESS_TIME));
         let is_stuck = now.wait.simd_ge(gait.bars(STUCK_AFTER));

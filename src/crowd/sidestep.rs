@@ -8,7 +8,7 @@ use super::fixed;
 use super::gait::Build;
 use super::steering::Surroundings;
 use super::units::notice;
-use crate::map::CellRect;
+use super::walls::Walls;
 use crate::nav::lanes::{Vec2x8, only};
 use crate::simd::set_bits;
 
@@ -57,33 +57,38 @@ impl Surroundings<'_> {
         let [mut swerve, mut opposition, mut crowding, mut past_resting] =
             [f32x8::splat(simd, 0.0); 4];
 
+        let len = self.key.len();
+        let (positions, velocities, headings) =
+            (self.position.view(len), self.velocity.view(len), self.heading.view(len));
+        let (all_radii, speeds, notices) =
+            (&self.builds.radius[..len], &self.builds.speed[..len], &self.notices[..len]);
         let mut word = i32x8::splat(simd, 0);
         for others in neighbours.iter().map(|&others| others as u32 as usize) {
-            let offset = self.position.seen_from(position, others);
-            let velocity = self.velocity.load(simd, others);
-            let radii = radius + floats(simd, self.builds.radius, others);
+            let offset = positions.seen_from(position, others);
+            let velocity = velocities.load(simd, others);
+            let radii = radius + floats(simd, all_radii, others);
             let (ahead, right) = (heading.dot(offset), heading.perp_dot(offset));
             let closeness = ((radii * radii - offset.length_squared()) * per_sight + 1.0).max(0.0);
             let nearness = only(closeness, ahead.simd_gt(0.0));
-            let agreement = heading.dot(self.heading.load(simd, others));
+            let agreement = heading.dot(headings.load(simd, others));
             let is_followed = agreement.simd_gt(ALIGNED);
 
             // Where the other will be, sideways, when the unit draws level with it. Nobody overtakes
             // one who is only held up by the same queue.
-            let free_pace = agreement * floats(simd, self.builds.speed, others);
+            let free_pace = agreement * floats(simd, speeds, others);
             let closing = speed - is_followed.select(free_pace, heading.dot(velocity));
             let ticks_to_meet = ahead / closing.max(1.0);
             let miss = right + heading.perp_dot(velocity) * ticks_to_meet - radius * KEEP_RIGHT;
             let lacking = (radii * PASSING_ROOM - miss.abs()).max(0.0);
-            let urgency = (-ticks_to_meet * per_foresight + 1.0).max(0.0).min(nearness);
-            let away = (lacking * urgency).copysign(-miss);
-            swerve += away;
-            past_resting += only(away, agreement.simd_eq(0.0));
+            let urgency = (ticks_to_meet * -per_foresight + 1.0).max(0.0).min(nearness);
+            let towards = (lacking * urgency).copysign(miss);
+            swerve -= towards;
+            past_resting -= only(towards, agreement.simd_eq(0.0));
 
             opposition += only((-agreement - ALIGNED).max(0.0) * nearness, right.simd_gt(-radii));
             crowding += right * closeness * agreement.max(0.0);
 
-            let theirs = ints(simd, self.notices, others) >> notice::WORD_SHIFT;
+            let theirs = ints(simd, notices, others) >> notice::WORD_SHIFT;
             word = word.max(theirs & (is_followed & nearness.simd_gt(0.0)).to_vector());
         }
 
@@ -92,12 +97,12 @@ impl Surroundings<'_> {
         let shear = opposition * stall * stall * SHEAR;
         let mut starts_word = shear.simd_gt(SPREADS_WORD) & pace.simd_lt(STANDING_PACE);
         if starts_word.any_true() {
-            starts_word &= self.sees_strangers(packet, sight, neighbours);
+            starts_word &= self.sees_strangers(packet, sight, starts_word, neighbours);
         }
         let word = starts_word.select(WORD_OF_ONCOMING.simd_into(simd), (word - 1).max(0));
         let elbow = (-crowding / sight).max(-ELBOW).min(ELBOW);
         let mut lean = word.simd_gt(0).select(f32x8::splat(simd, LANE_CHANGE), elbow);
-        if !self.is_far_from_walls(position, radius) {
+        if !Walls(self.open).are_beyond::<6, S>(position, radius.reduce_max() * FARTHEST_PROBE) {
             let forward = heading * radius;
             for probe in NO_ROOM {
                 lean = self.unless_walled(position, forward, probe, lean);
@@ -120,6 +125,7 @@ impl Surroundings<'_> {
         &self,
         packet: usize,
         sight: f32x8<S>,
+        asks: mask32x8<S>,
         neighbours: &[i32],
     ) -> mask32x8<S> {
         let (simd, mut sees) = (sight.simd, mask32x8::splat(sight.simd, false));
@@ -129,20 +135,11 @@ impl Surroundings<'_> {
             let is_near =
                 self.position.seen_from(position, others).length_squared().simd_lt(sight * sight);
             sees |= is_near & ints(simd, self.destination, others).simd_ne(destination);
+            if (sees | !asks).all_true() {
+                break;
+            }
         }
         sees
-    }
-
-    #[inline(always)]
-    fn is_far_from_walls<S: Simd>(&self, position: Xy<i32x8<S>>, radius: f32x8<S>) -> bool {
-        let reach = (radius.reduce_max() * FARTHEST_PROBE) as i32 + 1;
-        let min = fixed::cell_of(
-            [position.x.reduce_min() - reach, position.y.reduce_min() - reach].into(),
-        );
-        let max = fixed::cell_of(
-            [position.x.reduce_max() + reach, position.y.reduce_max() + reach].into(),
-        );
-        self.open.is_small_block_set::<6>(CellRect { min, max })
     }
 
     /// Each `lean`, or 0 if it leads to a wall. `forward` is a radius long.

@@ -3,15 +3,15 @@
 //! A unit closes on another no faster than the gap between them allows in the time gap. Only the
 //! part of its velocity towards that other is held back, so a blocked unit slides round.
 
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 
 use super::bins::Bins;
-use super::column::{CHUNK, Xy, floats, ints, packet_of};
+use super::column::{CHUNK, Xy, floats, ints};
 use super::contact_list::ContactList;
 use super::gait::{Build, Builds, FULL_EFFORT, Gait, STANDING_GAP};
 use super::neighbours::Neighbourhoods;
 use super::rank::FIRST_RANK;
-use super::sleep;
+use super::sleep::{Flagged, waking};
 use super::units::notice;
 use crate::map::BitGrid;
 use crate::nav::lanes::{Vec2x8, only};
@@ -39,7 +39,7 @@ pub(super) struct Surroundings<'a> {
     pub bins: Bins,
     pub open: &'a BitGrid,
     pub neighbourhoods: &'a Neighbourhoods,
-    pub stirs: &'a [bool],
+    pub stirring: &'a Flagged,
     pub key: &'a [i32],
     pub destination: &'a [i32],
     pub position: Xy<&'a [i32]>,
@@ -60,41 +60,53 @@ pub(super) struct Plans<'a> {
 }
 
 impl Surroundings<'_> {
-    /// Three short loops rather than one long one let the processor overlap successive packets.
-    #[inline(always)]
-    pub fn steer<S: Simd>(&self, simd: S, first: usize, plans: Plans) {
-        let Plans { sidestep, mut step, contacts, is_awake } = plans;
-        for (offset, is_awake) in (0..).step_by(LANES).zip(&mut *is_awake) {
-            let (packet, was_awake) = (first + offset, *is_awake);
-            *is_awake = self.stirs[packet_of(packet)]
-                || sleep::is_disturbed(self.stirs, self.neighbourhoods.of(packet));
-            if *is_awake {
-                step.store(offset, self.intent(simd, packet, floats(simd, sidestep, offset)));
-            } else if was_awake {
-                step.store(offset, Vec2x8::zero(simd));
-            }
+    /// Several short loops let the processor overlap successive packets, and each gets all of its registers.
+    pub fn steer(&self, level: Level, first: usize, plans: &mut Plans) {
+        dispatch!(level, simd => self.wake_and_intend(simd, first, plans));
+        if plans.is_awake.contains(&true) {
+            dispatch!(level, simd => self.look_ahead(simd, first, plans));
+            dispatch!(level, simd => self.hold_back(simd, first, plans));
         }
-        if !is_awake.contains(&true) {
-            return;
-        }
-        let packets = (0..sidestep.len()).step_by(LANES).filter(|offset| is_awake[offset / LANES]);
+    }
 
-        let mut excess = Xy { x: &mut [0.0; CHUNK][..], y: &mut [0.0; CHUNK][..] };
-        contacts.clear();
-        for offset in packets.clone() {
-            let packet = first + offset;
-            let neighbours = contacts.open(simd, self.neighbourhoods.of(packet));
-            if self.is_turn_to_look(packet) {
-                let turned = self.sidestep(simd, packet, neighbours);
-                turned.store_slice(&mut sidestep[offset..offset + LANES]);
+    #[inline(always)]
+    fn wake_and_intend<S: Simd>(&self, simd: S, first: usize, plans: &mut Plans) {
+        for (offset, is_awake) in (0..).step_by(LANES).zip(&mut *plans.is_awake) {
+            let (packet, was_awake) = (first + offset, *is_awake);
+            *is_awake = self.stirring.is_at_or_near(packet, self.neighbourhoods);
+            if *is_awake {
+                plans
+                    .step
+                    .store(offset, self.intent(simd, packet, floats(simd, plans.sidestep, offset)));
+            } else if was_awake {
+                plans.step.store(offset, Vec2x8::zero(simd));
             }
+        }
+    }
+
+    #[inline(always)]
+    fn look_ahead<S: Simd>(&self, simd: S, first: usize, plans: &mut Plans) {
+        plans.contacts.clear();
+        for offset in waking(plans.is_awake).filter(|&offset| self.is_turn_to_look(first + offset))
+        {
+            let neighbours = plans.contacts.open(simd, self.neighbourhoods.of(first + offset));
+            self.sidestep(simd, first + offset, neighbours)
+                .store_slice(&mut plans.sidestep[offset..offset + LANES]);
+        }
+    }
+
+    #[inline(always)]
+    fn hold_back<S: Simd>(&self, simd: S, first: usize, plans: &mut Plans) {
+        let Plans { step, contacts, is_awake, .. } = plans;
+        let mut excess = Xy { x: &mut [0.0; CHUNK][..], y: &mut [0.0; CHUNK][..] };
+        for offset in waking(is_awake) {
+            let neighbours = contacts.open(simd, self.neighbourhoods.of(first + offset));
             let (too_fast, in_contact) =
-                self.keep_distance(packet, step.load(simd, offset), neighbours);
+                self.keep_distance(first + offset, step.load(simd, offset), neighbours);
             contacts.close(in_contact);
             excess.store(offset, too_fast);
         }
-
-        for offset in packets {
+        for offset in waking(is_awake) {
             let (intent, excess) = (step.load(simd, offset), excess.load(simd, offset));
             let radius = floats(simd, self.builds.radius, first + offset);
             let is_free = ints(simd, self.rank, first + offset).simd_ne(FIRST_RANK);
@@ -158,21 +170,24 @@ impl Surroundings<'_> {
         let (standing, free) = (radius + standing_radius, radius * 2.0 + build.free_gap());
         let following = speed * free / (free * free - standing * standing).max(1.0);
         let recoil = (speed * (RECOIL / 2.0) / radius.max(1.0)).max(following);
-        let shove = speed * standing * SHOVE;
+        let (shove, no_shove) = (speed * standing * SHOVE, f32x8::splat(simd, f32::MIN));
 
+        // With one length for all columns, an index is checked once.
+        let len = self.key.len();
+        let (positions, radii, ranks) =
+            (self.position.view(len), &self.builds.radius[..len], &self.rank[..len]);
         let (mut excess, mut in_contact) = (Vec2x8::zero(simd), 0);
         for entry in 0..neighbours.len() {
             let others = neighbours[entry] as u32 as usize;
-            let offset = self.position.seen_from(position, others);
-            let (squared, other_radius) =
-                (offset.length_squared(), floats(simd, self.builds.radius, others));
+            let offset = positions.seen_from(position, others);
+            let (squared, other_radius) = (offset.length_squared(), floats(simd, radii, others));
 
             let standing = standing_radius + other_radius;
             let spare = squared - standing * standing;
-            let yielding = (spare * following).min(spare * recoil);
-            let has_way = (ints(simd, self.rank, others) + deference).simd_lt(rank);
-            let allowed = has_way.select(yielding, (spare * following).max(shove));
-            excess = excess + offset * ((intent.dot(offset) - allowed).max(0.0) / squared.max(1.0));
+            let has_way = (ints(simd, ranks, others) + deference).simd_lt(rank);
+            let allowed =
+                (spare * following).min(spare * recoil).max(has_way.select(no_shove, shove));
+            excess = excess + offset * ((intent.dot(offset) - allowed).max(0.0) / (squared + 1.0));
 
             // Written either way, because the branch could not be predicted.
             let contact = contact_radius + other_radius;

@@ -50,8 +50,14 @@ pub(super) mod notice {
     pub const CONFERRED: i32 = 1 << 14;
     /// The caller has pushed it, which takes effect at once.
     pub const PUSHED: i32 = 1 << 15;
+    /// Its heading holds until the end of the bar.
+    pub const STEADY: i32 = 1 << 16;
+    /// Until then it can touch no wall.
+    pub const CLEAR_OF_WALLS: i32 = 1 << 17;
+    /// Those that a steady unit keeps from tick to tick.
+    pub const LASTING: i32 = GATHERING | NEAR_GATHERING | STEADY | CLEAR_OF_WALLS;
     /// The high bits say how many more rows should hear that a crowd comes the other way.
-    pub const WORD_SHIFT: u32 = 16;
+    pub const WORD_SHIFT: u32 = 20;
 }
 
 /// What may happen to a unit on a route of its own.
@@ -100,15 +106,17 @@ pub(super) struct Units {
     pub claim: Column<i32>,
 }
 
-/// What one phase of a tick hands to the next.
-#[derive(Clone, Debug)]
+/// What one phase of a tick hands to the next. Steady units keep their headings and notices for longer.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Scratch {
     /// The way to the goal, as a share of the unit's speed.
     pub heading: Xy<Column<f32>>,
     /// A lower rank has the right of way.
+    #[serde(skip, default = "Scratch::no_ranks")]
     pub rank: Column<i32>,
     pub notices: Column<i32>,
     /// The move that the unit plans.
+    #[serde(skip, default = "Scratch::no_vectors")]
     pub planned: Xy<Column<f32>>,
 }
 
@@ -210,17 +218,34 @@ impl Units {
 impl Scratch {
     pub fn new() -> Self {
         Self {
-            heading: Xy::filled_with(0.0),
-            rank: Column::filled_with(LAST_RANK),
+            heading: Self::no_vectors(),
+            rank: Self::no_ranks(),
             notices: Column::filled_with(0),
-            planned: Xy::filled_with(0.0),
+            planned: Self::no_vectors(),
         }
     }
 
+    fn no_ranks() -> Column<i32> {
+        Column::filled_with(LAST_RANK)
+    }
+
+    fn no_vectors() -> Xy<Column<f32>> {
+        Xy::filled_with(0.0)
+    }
+
     pub fn resize(&mut self, count: usize) {
-        let Self { heading, rank, notices, planned } = self;
-        [rank, notices].into_iter().for_each(|column| column.resize(count));
-        let floats = [&mut heading.x, &mut heading.y, &mut planned.x, &mut planned.y];
-        floats.into_iter().for_each(|column| column.resize(count));
+        [&mut self.heading.x, &mut self.heading.y]
+            .into_iter()
+            .for_each(|column| column.resize(count));
+        self.notices.resize(count);
+        self.resize_fleeting(count);
+    }
+
+    /// Just the columns that last for one tick.
+    pub fn resize_fleeting(&mut self, count: usize) {
+        [&mut self.planned.x, &mut self.planned.y]
+            .into_iter()
+            .for_each(|column| column.resize(count));
+        self.rank.resize(count);
     }
 }

@@ -3,15 +3,13 @@
 use glam::Vec2;
 
 use super::units::notice;
-use super::way_back;
+
 use crate::map::{Cell, Map, sight};
 use crate::nav::field::FlowField;
-use crate::nav::{Area, Destination, Itinerary, Traveller};
+use crate::nav::{Area, Destination, Itinerary, Traveller, way_back};
 
 /// Within this cost of its goal a unit walks straight at it, since a field only knows cells.
 pub(super) const FINAL_APPROACH: f32 = 2.0;
-/// The longest step, in cells, for which the direction at its start holds all the way.
-pub(super) const LONGEST_BLIND_STEP: f32 = 0.25;
 
 /// One unit's answer.
 pub(super) struct Bearing {
@@ -30,23 +28,19 @@ pub(super) struct Walker<'a> {
 }
 
 impl Walker<'_> {
-    /// For a unit that is near its goal, off its field, or fast.
-    pub fn on_field(&self, field: &FlowField, cell_cost: f32, usual: Bearing) -> Bearing {
+    /// For a unit that is near its goal, or off its field. `None` if the usual bearing holds.
+    pub fn on_field(&self, field: &FlowField, cell_cost: f32, usual: Bearing) -> Option<Bearing> {
         let (is_off, flees) = (cell_cost == f32::INFINITY, self.destination.flees());
         let way_back = (is_off && self.radius > 0.5).then(|| self.back_to_field(field)).flatten();
         if flees && way_back.is_none() && usual.heading == Vec2::ZERO {
             // It is out of the threat's range, or can get no farther from it.
-            return Bearing { notices: notice::AT_GOAL, ..usual };
+            Some(Bearing { notices: notice::AT_GOAL, ..usual })
         } else if is_off {
-            return way_back.unwrap_or(usual);
-        }
-        let approach = (cell_cost <= FINAL_APPROACH && !flees).then(|| self.final_approach());
-        match approach.flatten() {
-            Some(bearing) => bearing,
-            None if self.step > LONGEST_BLIND_STEP => {
-                Bearing { heading: self.stride(field), ..usual }
-            }
-            None => usual,
+            way_back
+        } else if cell_cost <= FINAL_APPROACH && !flees {
+            self.final_approach()
+        } else {
+            None
         }
     }
 
@@ -112,23 +106,13 @@ impl Walker<'_> {
     }
 
     fn back_to_field(&self, field: &FlowField) -> Option<Bearing> {
-        let way = way_back::find(self.map.walkable(), field, self.position, self.radius)?;
+        let way = way_back::find(
+            self.map.walkable(),
+            |cell| field.cost(cell),
+            self.position,
+            self.radius,
+        )?;
         let notices = i32::from(way.is_far) * notice::ASTRAY;
         Some(Bearing { heading: self.heading_to(way.aim), cost: way.cost, notices })
-    }
-
-    /// A fast unit follows its field ahead in thought, and makes for the farthest point of that
-    /// track that one straight step can reach.
-    fn stride(&self, field: &FlowField) -> Vec2 {
-        let hops = (self.step / LONGEST_BLIND_STEP).ceil();
-        let mut point = self.position;
-        for hop in 0..hops as u32 {
-            let next = point + field.direction_in_cells(point) * (self.step / hops);
-            if next == point || (hop > 0 && !self.sees(next, 0.5 * self.radius)) {
-                break;
-            }
-            point = next;
-        }
-        self.heading_to(point)
     }
 }

@@ -3,7 +3,7 @@
 //! A wall cell is convex, so it lies wholly beyond the line through its nearest point. A step that
 //! stays on this side of every such line is clear all the way, however long it is.
 
-use fearless_simd::{f32x8, i32x8, prelude::*};
+use fearless_simd::{f32x8, i32x8, mask32x8, prelude::*};
 use glam::{IVec2, Vec2};
 
 use super::column::Xy;
@@ -30,42 +30,72 @@ pub(super) enum Touch {
 pub(super) struct Walls<'a>(pub &'a BitGrid);
 
 impl Walls<'_> {
-    /// Mends the steps of those in a packet who are near a wall. None becomes longer than `longest`.
+    /// Whether no wall is within `reach` of a packet. The answer is no if that takes over `ROWS` rows.
     #[inline(always)]
-    pub fn confine<S: Simd>(
-        self,
-        position: Xy<i32x8<S>>,
-        radius: f32x8<S>,
-        longest: f32x8<S>,
-        touch: Touch,
-        step: &mut Vec2x8<S>,
-    ) {
-        let reach = (radius + longest).to_int::<i32x8<S>>() + 1;
-        let bits = CELL_BITS as u32;
+    pub fn are_beyond<const ROWS: i32, S: Simd>(self, position: Xy<i32x8<S>>, reach: f32) -> bool {
+        let reach = reach as i32 + 1;
+        let min =
+            fixed::cell_of(IVec2::new(position.x.reduce_min(), position.y.reduce_min()) - reach);
+        let max =
+            fixed::cell_of(IVec2::new(position.x.reduce_max(), position.y.reduce_max()) + reach);
+        self.0.is_small_block_set::<ROWS>(CellRect { min, max })
+    }
+
+    /// Those in a packet who surely have no wall within their `reach`.
+    #[inline(always)]
+    pub fn are_out_of_reach<S: Simd>(self, position: Xy<i32x8<S>>, reach: f32x8<S>) -> mask32x8<S> {
+        let simd = reach.simd;
+        if self.are_beyond::<4, S>(position, reach.reduce_max()) {
+            return mask32x8::splat(simd, true);
+        }
+        let (reach, bits) = (reach.to_int::<i32x8<S>>() + 1, CELL_BITS as u32);
         let (left, right) = ((position.x - reach) >> bits, (position.x + reach) >> bits);
         let (top, bottom) = ((position.y - reach) >> bits, (position.y + reach) >> bits);
-        let all = CellRect {
-            min: Cell::new(left.reduce_min(), top.reduce_min()),
-            max: Cell::new(right.reduce_max(), bottom.reduce_max()),
-        };
-        if self.0.is_small_block_set::<4>(all) {
-            return;
-        }
-        let mut near_walls = 0;
+        let (is_low, mut clear) = ((bottom - top).simd_lt(3).all_true(), 0);
         for lane in 0..LANES {
             let own = CellRect {
                 min: Cell::new(left[lane], top[lane]),
                 max: Cell::new(right[lane], bottom[lane]),
             };
-            near_walls |= u64::from(!self.0.is_small_block_set::<2>(own)) << lane;
+            let is_clear = if is_low {
+                self.0.is_small_block_set::<3>(own)
+            } else {
+                self.0.is_small_block_set::<8>(own)
+            };
+            clear |= u64::from(is_clear) << lane;
         }
-        for lane in
-            set_bits(near_walls & radius.simd_gt(0.0).to_bitmask()).map(|lane| lane as usize)
+        mask32x8::from_bitmask(simd, clear)
+    }
+
+    /// Mends the steps of those in a packet who may be near a wall. None becomes longer than `longest`.
+    #[inline(always)]
+    pub fn confine<S: Simd>(
+        self,
+        position: Xy<i32x8<S>>,
+        (radius, is_near): (f32x8<S>, mask32x8<S>),
+        longest: f32x8<S>,
+        touch: Touch,
+        step: &mut Vec2x8<S>,
+    ) {
+        for lane in set_bits((is_near & radius.simd_gt(0.0)).to_bitmask()).map(|lane| lane as usize)
         {
             let position = IVec2::new(position.x[lane], position.y[lane]);
-            let confined =
-                self.confine_one(position, (radius[lane], touch), longest[lane], step.lane(lane));
-            step.set_lane(lane, confined);
+            let reach = (radius[lane] + longest[lane]) as i32 + 1;
+            let own = CellRect {
+                min: fixed::cell_of(position - reach),
+                max: fixed::cell_of(position + reach),
+            };
+            if !self.0.is_small_block_set::<2>(own) {
+                step.set_lane(
+                    lane,
+                    self.confine_one(
+                        position,
+                        (radius[lane], touch),
+                        longest[lane],
+                        step.lane(lane),
+                    ),
+                );
+            }
         }
     }
 

@@ -4,6 +4,7 @@ mod bit_grid;
 mod clearance;
 mod footing;
 mod geometry;
+mod grading;
 mod inspect;
 mod journal;
 mod regions;
@@ -21,6 +22,7 @@ pub(crate) use bit_grid::{BitGrid, WINDOW};
 use clearance::Clearance;
 pub(crate) use footing::Footing;
 pub use geometry::{Cell, CellRect, Rect};
+pub(crate) use grading::{Band, Share};
 pub(crate) use journal::{Edit, Journal, Revision};
 pub(crate) use regions::{Region, Regions};
 
@@ -246,34 +248,6 @@ impl Map {
         }
         if differs {
             self.journal.record(edit, cost);
-        }
-    }
-
-    /// The same ground with costs that are `grade` times as fine. They must all fit.
-    pub(crate) fn graded(&self, grade: u8) -> Self {
-        let costs: Vec<u8> = self.costs.iter().map(|&cost| cost.wrapping_mul(grade)).collect();
-        let mut census = Box::new([0; 256]);
-        census
-            .iter_mut()
-            .step_by(grade.into())
-            .zip(&*self.census)
-            .for_each(|(new, &old)| *new = old);
-        Self { costs: Arc::new(costs), grade, census, ..self.clone() }
-    }
-
-    pub(crate) fn grade(&self) -> u8 {
-        self.grade
-    }
-
-    /// Gives an open cell another cost above 0. A wall stays a wall, and the journal is not told.
-    #[inline]
-    pub(crate) fn reweigh(&mut self, cell: Cell, cost: u8) {
-        let old = self.cost(cell);
-        if old != Self::WALL {
-            let index = self.index(cell);
-            Arc::make_mut(&mut self.costs)[index] = cost;
-            self.census[usize::from(cost)] += 1;
-            self.census[usize::from(old)] -= 1;
         }
     }
 

@@ -185,16 +185,12 @@ impl Destination {
     pub fn advance(
         &mut self,
         map: &Map,
-        traffic: &Map,
+        traffic: Option<&Map>,
         sectors: Option<&Sectors>,
         budget: &mut usize,
     ) -> Option<bool> {
         let finish = |field: &mut FlowField, budget: &mut usize| {
-            *budget = field.run(
-                if field.suits(traffic) && !field.flees() { traffic } else { map },
-                *budget,
-                i64::MAX,
-            );
+            *budget = field.run(field.ground_or_traffic(map, traffic), *budget, i64::MAX);
             field.is_complete().then_some(())
         };
         self.field.as_mut().map_or(Some(()), |field| finish(field, budget))?;
@@ -202,7 +198,7 @@ impl Destination {
             (&mut self.segments, sectors, &self.next_field)
             && segments.plan(sectors, map, self.field.as_deref(), budget)?
         {
-            self.next_field = Some(Box::new(self.start_field(traffic)));
+            self.next_field = Some(Box::new(self.start_field(traffic.unwrap_or(map))));
         }
         self.next_field.as_mut().map_or(Some(()), |field| finish(field, budget))?;
         self.is_ready = true;

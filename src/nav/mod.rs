@@ -8,6 +8,7 @@ pub(crate) mod lanes;
 mod metric;
 pub(crate) mod search;
 pub(crate) mod sector;
+pub(crate) mod way_back;
 
 pub(crate) use destination::{Area, Destination, Target};
 pub use destination::{Navigation, OnArrival};

@@ -10,7 +10,7 @@ macro_rules! scenes {
 }
 
 const SHOWPIECES: &[(&str, &str)] =
-    scenes!("scenes": "city", "maze", "door", "crossing", "station", "continent");
+    scenes!("scenes": "city", "maze", "door", "crossing", "station", "continent", "million");
 const VALIDATION: &[(&str, &str)] = scenes!("scenes/validation":
     "door-widths", "rimea-1", "rimea-4", "rimea-6", "rimea-9", "rimea-11", "rimea-12", "rimea-15");
 

@@ -7,7 +7,10 @@ use glam::Vec2;
 
 use super::destinations::{Key, Order, Purpose};
 use crate::map::{Cell, Footing, Map, Rect, Region, sight};
-use crate::nav::{OnArrival, Target};
+use crate::nav::{Navigation, OnArrival, Target, way_back};
+
+/// A region of fewer cells may be only a pocket between gaps that fit a body, but not at a cell's centre.
+const SCRAP: u32 = 128;
 
 pub(super) struct Approach {
     order: Order,
@@ -32,6 +35,24 @@ impl Approach {
     /// The region of a body in this cell.
     pub fn region_at(&self, cell: Cell) -> Region {
         self.footing.regions().foothold(cell).map_or(Region::MAX, |(_, region)| region)
+    }
+
+    /// The cell whose region counts for a body at `position`. A wide one may stand on a scrap of
+    /// footing, or on none, and still squeeze out towards its goal.
+    pub fn start_of(&self, map: &Map, position: Vec2, radius: f32) -> Cell {
+        let (own, regions) = (Cell::containing(position), self.footing.regions());
+        let is_in_pocket = |(foothold, region): (Cell, Region)| {
+            !self.goal_regions.contains(&region)
+                && (regions.sizes()[region as usize] < SCRAP
+                    || !sight::is_clear(map.walkable(), position, foothold.centre(), 0.5 * radius))
+        };
+        if self.order.goal.navigation == Navigation::Path
+            || !regions.foothold(own).is_some_and(is_in_pocket)
+        {
+            return own;
+        }
+        let leads_on = |cell: Cell| self.goal_regions.contains(&regions.at(cell)?).then_some(0.0);
+        way_back::find(map.walkable(), leads_on, position, radius).map_or(own, |way| way.end)
     }
 
     /// What the units of a region make for, under the order of this number. With no region given,

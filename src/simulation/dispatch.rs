@@ -74,7 +74,15 @@ impl Simulation {
             })
         });
         let (approach, routes) = &mut dispatch.approaches[known];
-        let cell = fixed::cell_of(body.position);
+        let cell = if body.radius > QUANTA_PER_CELL / 2.0 {
+            approach.start_of(
+                &self.map,
+                fixed::to_cells(body.position),
+                body.radius / QUANTA_PER_CELL,
+            )
+        } else {
+            fixed::cell_of(body.position)
+        };
         let region = approach.region_at(cell);
         remember(&mut dispatch.last_region, (known, region), || {
             *routes.entry(region).or_insert_with(|| self.destination_from(cell, approach, order))

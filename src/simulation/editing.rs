@@ -21,15 +21,17 @@ impl Simulation {
         let Some(edit) = self.map.journal().since(&before).and_then(Iterator::last) else {
             return Ok(());
         };
-        if cost == Map::WALL {
-            let moves = self.ways_out_of(area).inspect_err(|_| {
-                area.cells().zip(old_costs).for_each(|(cell, cost)| self.map.fill(cell, cost));
-            })?;
-            self.have_walls_moved |= !moves.is_empty();
-            moves.into_iter().for_each(|(index, position)| self.crowd.place(index, position));
-        }
+        let moves = if cost == Map::WALL { self.ways_out_of(area) } else { Ok(Vec::new()) };
+        let moves = moves.inspect_err(|_| {
+            area.cells().zip(old_costs).for_each(|(cell, cost)| self.map.fill(cell, cost));
+        })?;
+        moves.iter().for_each(|&(index, position)| self.crowd.place(index, position));
         self.note_edit(edit, cost);
-        self.last_change = self.ticks;
+        self.crowd.note_edit();
+        if !self.have_walls_moved {
+            self.reconsider(moves.into_iter().map(|(index, _)| index).collect());
+        }
+        self.note_change();
         Ok(())
     }
 

@@ -19,7 +19,7 @@ impl Simulation {
         if self.routing.get(id.slot).is_some() {
             self.routing.restart(id.slot);
         }
-        self.last_change = self.ticks;
+        self.note_change();
         Ok(())
     }
 
@@ -31,7 +31,7 @@ impl Simulation {
         self.crowd.change_control(index, |control| {
             control.push = (control.push + step).clamp_length_max(most)
         });
-        self.last_change = self.ticks;
+        self.note_change();
         Ok(())
     }
 
@@ -43,7 +43,7 @@ impl Simulation {
             self.stop(&[id])?;
         }
         self.crowd.change_control(index, |control| control.drive = Some(step));
-        self.last_change = self.ticks;
+        self.note_change();
         Ok(())
     }
 

@@ -14,6 +14,7 @@ mod roster;
 mod routing;
 pub(crate) mod snapshot;
 mod spawning;
+mod stalemate;
 mod tick;
 mod types;
 
@@ -30,6 +31,7 @@ pub use queries::{Columns, Hit};
 use roster::Roster;
 use routing::Routing;
 pub use snapshot::SnapshotError;
+use stalemate::Stalemate;
 pub use types::{
     Event, FieldMode, Goal, Settings, SimulationError, Unit, UnitDef, UnitId, UnitState,
 };
@@ -54,6 +56,7 @@ pub struct Simulation {
     ticks: u64,
     /// The tick at which the caller last did something that may free a blocked unit.
     last_change: u64,
+    stalemate: Stalemate,
     /// The seconds by which the last tick is ahead of the time that has passed.
     lead: f32,
     events: Vec<Event>,
@@ -80,6 +83,7 @@ impl Simulation {
             have_walls_moved: false,
             ticks: 0,
             last_change: 0,
+            stalemate: Stalemate::default(),
             lead: 0.0,
             events: Vec::with_capacity(16),
             coming_events: Vec::new(),
@@ -127,12 +131,15 @@ impl Simulation {
         self.crowd.waits().filter(|&seconds| seconds >= BLOCKED_AFTER).count()
     }
 
-    /// Whether units are on their way, but none has gained ground for 90 s. Only an order or an edit
-    /// is then going to change anything.
+    /// Whether units are on their way, but only an order or an edit is going to change anything: none
+    /// has gained ground for 90 s, or some were blocked and no crowd has got any farther for ten minutes.
     pub fn is_gridlocked(&self) -> bool {
-        self.walking() > 0
-            && (self.ticks - self.last_change) as f32 * self.settings.tick >= HOPELESS_AFTER
-            && self.crowd.waits().all(|seconds| seconds >= HOPELESS_AFTER)
+        let (ticks, tick) = (self.ticks, self.settings.tick);
+        let is_frozen = || {
+            (ticks - self.last_change) as f32 * tick >= HOPELESS_AFTER
+                && self.crowd.waits().all(|seconds| seconds >= HOPELESS_AFTER)
+        };
+        self.walking() > 0 && (self.stalemate.is_called(ticks, tick) || is_frozen())
     }
 
     /// A unit, or `None` if it is gone.
@@ -178,6 +185,12 @@ impl Simulation {
             hash = (hash.rotate_left(5) ^ u64::from(word)).wrapping_mul(0x100_0000_01b3)
         });
         hash
+    }
+
+    /// The caller has done something that may free a blocked unit.
+    fn note_change(&mut self) {
+        self.last_change = self.ticks;
+        self.stalemate.dismiss();
     }
 
     fn index_of(&self, id: UnitId) -> Result<usize, SimulationError> {

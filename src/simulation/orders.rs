@@ -49,7 +49,7 @@ impl Simulation {
     /// Sends every unit to a goal, as [`send`](Self::send) does.
     pub fn send_all(&mut self, goal: Goal) -> Result<(), SimulationError> {
         let order = Order { goal: self.goal_in_cells(goal)?, purpose: Purpose::Reach };
-        self.give(self.crowd.members().map(|(index, _)| index).collect(), [].into(), order);
+        self.give(self.crowd.indices(), [].into(), order);
         Ok(())
     }
 
@@ -69,7 +69,7 @@ impl Simulation {
     }
 
     /// Sends units away from a point or an area. They arrive once the way back to it is `distance`
-    /// long, or when they can get no farther. Call it again to move the threat.
+    /// long, whatever its terrain costs, or when they can get no farther. Call it again to move the threat.
     pub fn flee(
         &mut self,
         units: &[UnitId],
@@ -134,12 +134,19 @@ impl Simulation {
         }
     }
 
-    pub(super) fn give(&mut self, mut indices: Vec<usize>, waypoints: Arc<[Vec2]>, order: Order) {
-        if indices.is_empty() {
+    /// Only a list of all units may also name holes.
+    pub(super) fn give(
+        &mut self,
+        indices: impl IntoIterator<Item = usize, IntoIter: ExactSizeIterator + Clone>,
+        waypoints: Arc<[Vec2]>,
+        order: Order,
+    ) {
+        let indices = indices.into_iter();
+        if indices.len().min(self.len()) == 0 {
             return;
         }
         let navigation = order.goal.navigation;
-        let number = match self.order_moved_by(&order, &indices) {
+        let number = match self.order_moved_by(&order, indices.clone()) {
             Some(number) => {
                 self.move_order(number, order);
                 number
@@ -147,11 +154,13 @@ impl Simulation {
             None => self.destinations.orders.find_or_add(order),
         };
         // Those who are on their way there by its field just carry on.
-        indices.retain(|&index| {
-            navigation == Navigation::Path
-                || self.order_at(index) != Some(number)
-                || !self.crowd.is_walking(index)
-        });
+        let carries_on = |index: usize| {
+            navigation == Navigation::Field
+                && self.crowd.is_walking(index)
+                && self.order_at(index) == Some(number)
+        };
+        let indices: Vec<usize> =
+            indices.filter(|&index| !carries_on(index) && !self.crowd.is_hole(index)).collect();
         let mut dispatch = Dispatch::default();
         for index in indices {
             let destination = self.destination_for(index, number, &mut dispatch);
@@ -161,5 +170,6 @@ impl Simulation {
             self.routing.assign(self.crowd.slot(index), itinerary);
         }
         self.finish_dispatch(dispatch);
+        self.stalemate.dismiss();
     }
 }

@@ -16,30 +16,43 @@ const RESTING_LEADER_MOVES_BY: f32 = 5.0;
 
 impl Simulation {
     /// The order that `new` only moves: one like it, all of whose units are among `indices`.
-    pub(super) fn order_moved_by(&self, new: &Order, indices: &[usize]) -> Option<usize> {
-        let Self { crowd, destinations, .. } = self;
-        let number = destinations.order_of(indices.iter().find_map(|&i| crowd.destination(i))?);
+    pub(super) fn order_moved_by(
+        &self,
+        new: &Order,
+        indices: impl ExactSizeIterator<Item = usize> + Clone,
+    ) -> Option<usize> {
+        let destinations = &self.destinations;
+        let number = indices.clone().find_map(|index| self.order_at(index))?;
         let Order { goal: old, purpose } = destinations.orders.get(number);
-        let is_near = old.areas.len() == new.goal.areas.len()
-            && old.areas.iter().zip(&new.goal.areas).all(|(old, new)| {
-                old.min.distance(new.min).max(old.max.distance(new.max)) <= LONGEST_MOVE
-            });
-        let is_at_rest = destinations
-            .orders
-            .destinations(number)
-            .iter()
-            .all(|&index| destinations.is_settled(index));
         let is_alike = (*purpose, old.on_arrival, old.navigation)
             == (new.purpose, new.goal.on_arrival, Navigation::Field)
             && new.goal.navigation == Navigation::Field;
-        if !is_alike || (is_at_rest && !is_near) || destinations.orders.find(new).is_some() {
-            return None;
-        }
-        let has_it = |&&index: &&usize| self.order_at(index) == Some(number);
-        (indices.iter().filter(has_it).count() == destinations.members_of(number).0)
-            .then_some(number)
+        let is_near = || {
+            old.areas.len() == new.goal.areas.len()
+                && old.areas.iter().zip(&new.goal.areas).all(|(old, new)| {
+                    old.min.distance(new.min).max(old.max.distance(new.max)) <= LONGEST_MOVE
+                })
+        };
+        let is_at_rest = || {
+            destinations
+                .orders
+                .destinations(number)
+                .iter()
+                .all(|&index| destinations.is_settled(index))
+        };
+        let has_all = || {
+            indices.len() >= self.len()
+                || indices.filter(|&index| self.order_at(index) == Some(number)).count()
+                    == destinations.members_of(number).0
+        };
+        (is_alike
+            && (is_near() || !is_at_rest())
+            && destinations.orders.find(new).is_none()
+            && has_all())
+        .then_some(number)
     }
 
+    #[inline]
     pub(super) fn order_at(&self, index: usize) -> Option<usize> {
         Some(self.destinations.order_of(self.crowd.destination(index)?))
     }
@@ -47,6 +60,7 @@ impl Simulation {
     /// Puts `order` in the place of the one with this number. Those who had arrived set out again.
     pub(super) fn move_order(&mut self, number: usize, order: Order) {
         self.reconsider_orders();
+        self.stalemate.dismiss();
         self.destinations.orders.amend(number, order.clone());
         let mut newly_cut_off = Vec::new();
         for index in self.destinations.orders.destinations(number).to_vec() {

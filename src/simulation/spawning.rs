@@ -86,7 +86,7 @@ impl Simulation {
             self.destinations.leave(destination, self.crowd.body(index).radius / QUANTA_PER_CELL);
         }
         self.routing.assign(self.crowd.slot(index), None);
-        self.last_change = self.ticks;
+        self.note_change();
     }
 
     /// Counts a unit out of those who walk, and returns the destination that it is bound to.

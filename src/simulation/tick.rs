@@ -18,7 +18,11 @@ type Phase = (&'static str, fn(&mut Simulation));
 
 const PHASES: [Phase; 7] = [
     ("planning", Simulation::plan),
-    ("sorting", |it| it.crowd.sort_into_bins()),
+    ("sorting", |it| {
+        if it.crowd.sort_into_bins() {
+            it.roster.forget_indices()
+        }
+    }),
     ("headings", |it| {
         it.crowd.find_headings(&it.map, it.destinations.all(), it.routing.itineraries())
     }),
@@ -88,6 +92,9 @@ impl Simulation {
         self.reconsider_orders();
         self.destinations.advance(&self.map, &self.crowd);
         self.plan_routes(routing::WORK_PER_TICK);
+        if (self.ticks + 1).is_multiple_of(TICKS_BETWEEN_TRIMS) {
+            self.destinations.trim_memory(&self.crowd);
+        }
     }
 
     fn conclude(&mut self) {
@@ -98,9 +105,12 @@ impl Simulation {
         self.crowd.route_news().for_each(|(slot, news)| self.routing.hear(slot, news));
         self.settle_arrivals();
         self.ticks += 1;
-        if self.ticks.is_multiple_of(TICKS_BETWEEN_TRIMS) {
-            self.destinations.trim_memory(&self.crowd);
-        }
+        self.stalemate.watch(
+            &self.crowd,
+            self.destinations.all().len(),
+            self.ticks,
+            self.settings.tick,
+        );
     }
 
     pub(super) fn plan_routes(&mut self, budget: u64) {
@@ -141,14 +151,16 @@ impl Simulation {
     }
 
     fn settle_arrivals(&mut self) {
-        self.roster.forget_indices();
         self.events.append(&mut self.coming_events);
         for index in self.crowd.newly_blocked() {
             self.events.push(Event::Blocked(self.unit_at(index)));
+            self.stalemate.suspect(self.ticks);
             // A wide body may have been squeezed through a gap, into a part with no way to its goal.
-            self.have_walls_moved |= self.crowd.body(index).radius > QUANTA_PER_CELL / 2.0;
+            self.have_walls_moved |= self.crowd.body(index).radius > QUANTA_PER_CELL / 2.0
+                && self.crowd.cost(index).is_none();
         }
         while let Some(index) = self.arrivals.pop() {
+            self.stalemate.dismiss();
             self.routing.assign(self.crowd.slot(index), None);
             let destination = self.stop_walking(index).expect("it walked there");
             if self.destinations.is_cut_off(destination) {

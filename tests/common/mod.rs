@@ -4,6 +4,7 @@
 
 pub mod checker;
 pub mod oracle;
+mod overlap;
 pub mod run;
 pub mod trial;
 pub mod turning;

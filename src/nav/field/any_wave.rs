@@ -86,6 +86,20 @@ impl AnyWave {
         }
     }
 
+    /// Writes each reached cell of `area` to its place in `out`, whose lines are `stride` apart.
+    #[inline(always)]
+    pub fn copy_costs<T: Copy>(
+        &self,
+        area: CellRect,
+        out: &mut [T],
+        stride: usize,
+        convert: impl Fn(i64) -> T,
+    ) {
+        for tile in self.plan.tiling.covering(area) {
+            either!(&self.width, wave => wave.copy_costs(tile, area, (&mut *out, stride), &convert));
+        }
+    }
+
     pub fn tiling(&self) -> Tiling {
         self.plan.tiling
     }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use fearless_simd::{f32x8, i32x8, mask32x8, prelude::*};
+use fearless_simd::{f32x8, i32x8, mask32x8, prelude::*, u32x8};
 
 use super::any_wave::AnyWave;
 use super::plain_sight::PlainSight;
@@ -28,10 +28,10 @@ const LINES: usize = SIDE as usize + 2;
 
 /// What a walker needs of a tile.
 #[derive(Clone)]
-pub(super) struct Signposts {
-    pub arrows: [Arrow; LINE * LINES],
+pub(crate) struct Signposts {
+    pub(super) arrows: [Arrow; LINE * LINES],
     /// In cells; infinite where there is no route.
-    pub costs: [f32; (SIDE * SIDE) as usize],
+    pub(super) costs: [f32; (SIDE * SIDE) as usize],
 }
 
 /// Where the arrow of the tile's cell (`x`, `y`) is stored.
@@ -46,8 +46,11 @@ struct Window([[i32; LINE + 2]; LINES + 2]);
 const NO_COST: i32 = 1;
 
 impl Signposts {
+    /// Where a field has no route.
+    pub const BLANK: Self = Self { arrows: [0; _], costs: [f32::INFINITY; _] };
+
     #[inline(always)]
-    pub fn erect<S: Simd>(
+    pub(super) fn erect<S: Simd>(
         simd: S,
         wave: &AnyWave,
         (options, scale): (&FieldOptions, Scale),
@@ -56,18 +59,14 @@ impl Signposts {
     ) -> Arc<Self> {
         let cells = wave.tiling().cells(tile);
         let origin = cells.min;
-        let mut shared = Arc::new(Self { arrows: [0; _], costs: [f32::INFINITY; _] });
+        let mut shared = Arc::new(Self::BLANK);
         let posts = Arc::make_mut(&mut shared);
-        wave.for_each_reached_in(cells, |cell, cost| {
-            let index = (cell.y - origin.y) * SIDE + cell.x - origin.x;
-            posts.costs[index as usize] = scale.to_cells(cost);
-        });
+        wave.copy_costs(cells, &mut posts.costs, SIDE as usize, |cost| scale.to_cells(cost));
 
         if options.directions == Directions::Kernel {
             let mut window = Window([[NO_COST; _]; _]);
-            wave.for_each_reached_in(cells.grown(2), |cell, cost| {
-                let (x, y) = (cell.x - origin.x + 2, cell.y - origin.y + 2);
-                window.0[y as usize][x as usize] = (cost as i32) << 1;
+            wave.copy_costs(cells.grown(2), window.0.as_flattened_mut(), LINE + 2, |cost| {
+                (cost as i32) << 1
             });
             posts.convolve(simd, &window, sight, origin);
         }
@@ -108,7 +107,8 @@ impl Signposts {
                 };
                 let in_sight = mask32x8::from_bitmask(simd, in_sight >> column);
                 let packed = pack(downhill(simd, window, column, line, straight, in_sight));
-                arrows.iter_mut().zip(*packed).for_each(|(arrow, bits)| *arrow = bits as Arrow);
+                let (low, high) = packed.bitcast::<u32x8<S>>().split();
+                low.narrow(high).store_slice(arrows);
             }
         }
     }

@@ -29,13 +29,14 @@ use std::sync::{Arc, OnceLock};
 
 use fearless_simd::{dispatch, i32x8, prelude::*};
 use glam::Vec2;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::map::{BitGrid, Cell, CellRect, Map};
 use crate::nav::Metric;
 use crate::nav::lanes::Vec2x8;
 use any_wave::AnyWave;
-use arrows::Signposts;
+pub(crate) use arrows::Signposts;
 pub(crate) use confined::Confinement;
 pub(crate) use lone_tile::LoneTile;
 pub(crate) use options::Scale;
@@ -254,20 +255,27 @@ impl FlowField {
         let from_centre = point - point.floor() - 0.5;
         dispatch!(self.options.simd.0, simd => {
             let mut probes = Probes::EMPTY;
-            self.probe(&mut probes, 0, &Places::new(i32x8::splat(simd, half.x), i32x8::splat(simd, half.y)));
+            let places = Places::new(i32x8::splat(simd, half.x), i32x8::splat(simd, half.y));
+            probes.read(0, self.signposts_in(Cell::new(places.tiles[0][0], places.tiles[1][0])), &places);
             probes.blend(simd, Vec2x8::splat(simd, from_centre)).lane(0)
         })
     }
 
-    /// Fills one lane of `probes`.
-    #[inline(always)]
-    pub(crate) fn probe(&self, probes: &mut Probes, lane: usize, places: &Places) {
-        if let Some(tile) =
-            self.tiling.index(Cell::new(places.tiles[0][lane], places.tiles[1][lane]))
-            && let Some(posts) = self.signposts[tile].get().or_else(|| self.erect_signposts(tile))
-        {
-            probes.read(lane, posts, places);
-        }
+    /// Those of the tile in a column and row.
+    #[inline]
+    pub(crate) fn signposts_in(&self, tile: Cell) -> &Signposts {
+        let posts = |tile: usize| self.signposts[tile].get().or_else(|| self.erect_signposts(tile));
+        self.tiling.index(tile).and_then(posts).map_or(&Signposts::BLANK, |posts| posts)
+    }
+
+    /// Makes the signposts that `old` has in one of so many equal parts of the map, before they are asked for.
+    pub(crate) fn prepare_like(&self, old: &Self, part: usize, parts: usize) {
+        let count = old.signposts.len();
+        (count * part / parts..count * (part + 1) / parts)
+            .into_par_iter()
+            .with_min_len(8)
+            .filter(|&tile| old.signposts[tile].get().is_some())
+            .for_each(|tile| _ = self.signposts_in(old.tiling.place(tile)));
     }
 
     #[cold]
@@ -316,8 +324,13 @@ impl FlowField {
         }
     }
 
-    pub(crate) fn flees(&self) -> bool {
-        self.options.flee
+    /// Which of the two it is built on.
+    pub(crate) fn ground_or_traffic<'a>(
+        &self,
+        ground: &'a Map,
+        traffic: Option<&'a Map>,
+    ) -> &'a Map {
+        traffic.filter(|traffic| self.suits(traffic) && !self.options.flee).unwrap_or(ground)
     }
 
     /// Whether its costs are as finely graded as those of `map`.
@@ -350,10 +363,12 @@ impl FlowField {
         let mut work = || {
             if self.escape.is_none() {
                 run.up_to = if options.flee { i64::MAX } else { up_to };
-                Arc::make_mut(&mut self.wave).advance(terrain, &mut run);
+                Arc::make_mut(&mut self.wave)
+                    .advance(if options.flee { terrain.levelled() } else { terrain }, &mut run);
             }
             if options.flee && self.wave.is_complete() {
-                let (escape, ground) = self.escape.get_or_insert_with(|| start_escape(&self.wave));
+                let (escape, ground) =
+                    self.escape.get_or_insert_with(|| start_escape(&self.wave, map));
                 run.up_to = up_to;
                 escape.advance(Terrain::new(map, ground), &mut run);
             }
@@ -372,11 +387,15 @@ impl FlowField {
     }
 }
 
-fn start_escape(threat: &Arc<AnyWave>) -> (AnyWave, BitGrid) {
+fn start_escape(threat: &Arc<AnyWave>, map: &Map) -> (AnyWave, BitGrid) {
     let tiling = threat.tiling();
     let mut ground = BitGrid::clear(tiling.bounds.max.x + 1, tiling.bounds.max.y + 1);
-    threat.for_each_reached_in(tiling.bounds, |cell, _| ground.set(cell, true));
-    let sources = Sources::away_from(Arc::clone(threat));
+    let mut costliest = Map::OPEN;
+    threat.for_each_reached_in(tiling.bounds, |cell, _| {
+        ground.set(cell, true);
+        costliest = costliest.max(map.cost(cell));
+    });
+    let sources = Sources::away_from(Arc::clone(threat), costliest);
     (
         AnyWave::new(Plan {
             metric: threat.plan.metric,

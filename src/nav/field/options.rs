@@ -50,7 +50,8 @@ pub struct FieldOptions {
     pub radius: f32,
     /// The wave stops at this cost, and cells beyond it have no route.
     pub cost_limit: Option<f32>,
-    /// Lead away from the goals, to the far places that are best to reach.
+    /// Lead away from the goals, to the far places that are best to reach. How far a place is, and
+    /// the `cost_limit`, then go by length alone, and terrain costs only choose the way.
     pub flee: bool,
     /// The vector instructions to use.
     #[serde(skip)]

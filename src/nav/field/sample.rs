@@ -10,7 +10,7 @@ use crate::simd::LANES;
 /// Eight positions, as the places to read in a field of any goal.
 pub(crate) struct Places {
     /// Each one's tile, by column and row.
-    pub(super) tiles: [[i32; LANES]; 2],
+    pub tiles: [[i32; LANES]; 2],
     /// Within the tile: the cost of its cell, and the arrow of the centre above and left of it.
     costs: [i32; LANES],
     arrows: [i32; LANES],
@@ -23,8 +23,8 @@ impl Places {
         let (x, y) = (half_x & (2 * SIDE - 1), half_y & (2 * SIDE - 1));
         Self {
             tiles: [*(half_x >> (2 * SIDE).ilog2()), *(half_y >> (2 * SIDE).ilog2())],
-            costs: *((y >> 1) * SIDE + (x >> 1)),
-            arrows: *(((y - 1) >> 1) * LINE as i32 + ((x - 1) >> 1) + arrow_at(0, 0) as i32),
+            costs: *(((y >> 1) << SIDE.ilog2()) + (x >> 1)),
+            arrows: *(((y + 1) >> 1) * LINE as i32 + ((x + 1) >> 1) + arrow_at(-1, -1) as i32),
         }
     }
 }
@@ -42,7 +42,7 @@ impl Probes {
     pub const EMPTY: Self = Self { pairs: [[0; _]; 2], costs: [f32::INFINITY; _] };
 
     #[inline(always)]
-    pub(super) fn read(&mut self, lane: usize, posts: &Signposts, places: &Places) {
+    pub fn read(&mut self, lane: usize, posts: &Signposts, places: &Places) {
         self.costs[lane] = posts.costs[places.costs[lane] as usize % posts.costs.len()];
         let square = &posts.arrows[places.arrows[lane] as u16 as usize..][..LINE + 2];
         for (pairs, left) in self.pairs.iter_mut().zip([0, LINE]) {

@@ -25,7 +25,7 @@ pub(super) enum Sources {
     /// In the order of their tiles.
     Goals(Vec<Seed>),
     /// Every cell that a threat's wave reached; the farther from it, the lower the start.
-    AwayFrom { threat: Arc<AnyWave>, farthest: i64 },
+    AwayFrom { threat: Arc<AnyWave>, farthest: i64, costliest: u8 },
 }
 
 impl Sources {
@@ -40,10 +40,10 @@ impl Sources {
         Self::Goals(seeds)
     }
 
-    pub fn away_from(threat: Arc<AnyWave>) -> Self {
+    pub fn away_from(threat: Arc<AnyWave>, costliest: u8) -> Self {
         let mut farthest = 0;
         threat.for_each_reached_in(threat.tiling().bounds, |_, cost| farthest = farthest.max(cost));
-        Self::AwayFrom { threat, farthest }
+        Self::AwayFrom { threat, farthest, costliest }
     }
 
     pub fn is_in(&self, tile: usize) -> bool {
@@ -79,9 +79,13 @@ impl Sources {
                     seed.cells.cells().for_each(|cell| visit(cell, seed.start));
                 }
             }
-            Self::AwayFrom { threat, farthest } => {
-                threat.for_each_reached_in(tiling.cells(tile), |cell, cost| {
-                    visit(cell, (farthest - cost) * URGE_TO_FLEE.0 / URGE_TO_FLEE.1);
+            Self::AwayFrom { threat, farthest, costliest } => {
+                let rim = 3 * i64::from(threat.plan.metric.unit()) / 2;
+                threat.for_each_reached_in(tiling.cells(tile), |cell, length| {
+                    // Short of the rim, a step away must be worth more than the worst ground costs.
+                    let short = farthest - length;
+                    let worth = short + (short - rim).max(0) * i64::from(costliest - 1);
+                    visit(cell, worth * URGE_TO_FLEE.0 / URGE_TO_FLEE.1);
                 });
             }
         }

@@ -50,6 +50,11 @@ impl<'a> Terrain<'a> {
         Self { map, open, cheapest: map.cheapest(), is_even: map.is_even() }
     }
 
+    /// The same walls on plain ground.
+    pub fn levelled(self) -> Self {
+        Self { cheapest: Map::OPEN, is_even: true, ..self }
+    }
+
     #[inline(always)]
     pub fn outline(self, origin: Cell) -> Outline {
         let mut rows = [0; _];

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::hint::select_unpredictable;
 
 use fearless_simd::dispatch;
 use rayon::prelude::*;
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::cost::Cost;
 
 use super::folding::Shelf;
-use super::plane::SIDE;
+use super::plane::{SIDE, at};
 use super::sources::Sources;
 use super::stencil::Stencil;
 use super::tile::{Bench, Tile};
@@ -278,6 +279,19 @@ impl<C: Cost> Wave<C> {
         self.stencil.is_reached(cost).then_some(cost)
     }
 
+    /// The first cell and the costs of each row that a tile has in `area`.
+    #[inline(always)]
+    fn rows_in(&self, tile: usize, area: CellRect) -> impl Iterator<Item = (Cell, &[C])> {
+        let cells = self.tiling.cells(tile);
+        let part = self.tile(tile).zip(area.intersection(cells));
+        let rows = part.map_or(0..0, |(_, area)| area.min.y..area.max.y + 1);
+        rows.filter_map(move |y| {
+            let (tile, CellRect { min, max }) = part?;
+            let costs = &tile.costs.0[at(min.x - cells.min.x, y - cells.min.y)..];
+            Some((Cell::new(min.x, y), &costs[..(max.x - min.x + 1) as usize]))
+        })
+    }
+
     #[inline(always)]
     pub fn for_each_reached_in(
         &self,
@@ -285,16 +299,28 @@ impl<C: Cost> Wave<C> {
         area: CellRect,
         visit: &mut impl FnMut(Cell, i64),
     ) {
-        let cells = self.tiling.cells(tile);
-        let (Some(tile), Some(area)) = (self.tile(tile), area.intersection(cells)) else {
-            return;
-        };
-        for y in area.min.y..area.max.y + 1 {
-            for x in area.min.x..area.max.x + 1 {
-                let cost = tile.costs[(x - cells.min.x, y - cells.min.y)].wide();
-                if self.stencil.is_reached(cost) {
-                    visit(Cell::new(x, y), cost);
+        for (first, costs) in self.rows_in(tile, area) {
+            for (x, cost) in (0..).zip(costs) {
+                if self.stencil.is_reached(cost.wide()) {
+                    visit(first.offset(x, 0), cost.wide());
                 }
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn copy_costs<T: Copy>(
+        &self,
+        tile: usize,
+        area: CellRect,
+        (out, stride): (&mut [T], usize),
+        convert: impl Fn(i64) -> T,
+    ) {
+        let reached = C::narrow(0)..C::narrow(self.stencil.unreached);
+        for (first, costs) in self.rows_in(tile, area) {
+            let start = (first.y - area.min.y) as usize * stride + (first.x - area.min.x) as usize;
+            for (out, cost) in out[start..].iter_mut().zip(costs) {
+                *out = select_unpredictable(reached.contains(cost), convert(cost.wide()), *out);
             }
         }
     }

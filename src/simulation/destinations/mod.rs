@@ -2,6 +2,7 @@
 
 mod atlas;
 mod census;
+mod delays;
 mod field_cache;
 mod order_book;
 mod rebuilding;

@@ -12,8 +12,12 @@ use crate::nav::field::FlowField;
 /// That keeps it to about a tenth of the tick.
 const UNITS_PER_VISIT: usize = 2000;
 const FEWEST_VISITS: usize = 6;
-/// The field of a moving goal is built over this many ticks, so that none of them stands out.
-const TICKS_FOR_A_CHASE: usize = 4;
+/// The field of a moving goal is built over some ticks, and its costs are turned into directions
+/// over some more, so that none of them stands out.
+const TICKS_FOR_A_CHASE: usize = 3;
+const TICKS_FOR_DIRECTIONS: usize = 2;
+/// Building a field takes about this many times as long as its directions.
+const VISITS_PER_DIRECTIONS: usize = 8;
 const FEWEST_VISITS_FOR_A_CHASE: usize = 192;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -21,6 +25,8 @@ pub(super) struct Rebuild {
     pub destination: usize,
     pub field: FlowField,
     visits: usize,
+    /// The ticks that have gone into its directions.
+    ticks_complete: usize,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -28,7 +34,8 @@ pub(super) struct Rebuilds {
     pub chase: Option<Rebuild>,
     pub detour: Option<Rebuild>,
     /// The destinations whose turns it last was.
-    turns: [usize; 2],
+    last_chased: usize,
+    last_rerouted: usize,
 }
 
 impl Rebuilds {
@@ -54,10 +61,9 @@ impl Rebuilds {
 impl Destinations {
     /// One tick's share of the work for goals that have moved.
     pub(super) fn chase(&mut self, map: &Map) {
-        // A field that was finished in the last tick comes into use in this one, whose work is then
-        // to turn its costs into directions.
         if let Some(chase) = self.rebuilds.chase.take_if(|chase| chase.field.is_complete()) {
-            return self.take_over(chase, map);
+            self.rebuilds.chase = self.prepare(chase, TICKS_FOR_DIRECTIONS, map);
+            return;
         }
         let mut left = None;
         while self.rebuilds.chase.is_some() || self.start_chase(map) {
@@ -89,15 +95,17 @@ impl Destinations {
                         && place.segments.as_ref().is_none_or(|segments| segments.is_whole())
                 })
         };
-        let Some(next) = self.next_after(self.rebuilds.turns[0], has_moved) else { return false };
-        (self.rebuilds.turns[0], self.accounts[next].has_moved) = (next, false);
+        let Some(next) = self.next_after(self.rebuilds.last_chased, has_moved) else {
+            return false;
+        };
+        (self.rebuilds.last_chased, self.accounts[next].has_moved) = (next, false);
         self.rebuilds.drop_for(next);
         self.rebuilds.chase = Some(self.start_rebuild(next, map));
         true
     }
 
     /// Gives the destinations new fields over the traffic, one after another.
-    pub(super) fn reroute(&mut self, map: &Map) {
+    pub(super) fn reroute(&mut self, map: &Map, may_take_over: bool) {
         let Some(version) = self.traffic.as_ref().map(|traffic| traffic.version) else { return };
         if self.rebuilds.detour.is_none() {
             let is_outdated = |index: usize| {
@@ -107,17 +115,35 @@ impl Destinations {
                     && self.is_settled(index)
                     && place.is_some_and(|place| place.ready_field().is_some() && !place.flees())
             };
-            let Some(next) = self.next_after(self.rebuilds.turns[1], is_outdated) else { return };
-            self.rebuilds.turns[1] = next;
+            let Some(next) = self.next_after(self.rebuilds.last_rerouted, is_outdated) else {
+                return;
+            };
+            self.rebuilds.last_rerouted = next;
             self.rebuilds.detour = Some(self.start_rebuild(next, map));
         }
         let mut detour = self.rebuilds.detour.take().expect("it was just started");
-        detour.work(self.traffic(), map, &mut (FEWEST_VISITS + self.walking / UNITS_PER_VISIT));
-        if detour.field.is_complete() {
-            self.take_over(detour, map);
+        let visits = FEWEST_VISITS + self.walking / UNITS_PER_VISIT;
+        detour.work(self.traffic(), map, &mut { visits });
+        self.rebuilds.detour = if detour.field.is_complete() {
+            let ticks = detour.visits.div_ceil(visits * VISITS_PER_DIRECTIONS).max(1);
+            let is_last = detour.ticks_complete + 1 >= ticks;
+            if is_last && !may_take_over { Some(detour) } else { self.prepare(detour, ticks, map) }
         } else {
-            self.rebuilds.detour = Some(detour);
+            Some(detour)
+        };
+    }
+
+    /// Does the next of so many ticks' work on a whole field's directions. After the last, units follow it.
+    fn prepare(&mut self, mut rebuild: Rebuild, ticks: usize, map: &Map) -> Option<Rebuild> {
+        if let Some(old) = self.get(rebuild.destination).ready_field() {
+            rebuild.field.prepare_like(old, rebuild.ticks_complete.min(ticks - 1), ticks);
         }
+        rebuild.ticks_complete += 1;
+        if rebuild.ticks_complete < ticks {
+            return Some(rebuild);
+        }
+        self.take_over(rebuild, map);
+        None
     }
 
     /// Whether its field leads to where its goal now is.
@@ -138,10 +164,10 @@ impl Destinations {
         let traffic = self.traffic.as_ref().filter(|_| !self.get(destination).flees());
         let field = self.get(destination).start_field(traffic.map_or(map, |traffic| &traffic.map));
         self.accounts[destination].traffic_version = traffic.map_or(0, |traffic| traffic.version);
-        Rebuild { destination, field, visits: 0 }
+        Rebuild { destination, field, visits: 0, ticks_complete: 0 }
     }
 
-    fn take_over(&mut self, Rebuild { destination, field, visits }: Rebuild, map: &Map) {
+    fn take_over(&mut self, Rebuild { destination, field, visits, .. }: Rebuild, map: &Map) {
         let place = self.places[destination].as_mut().expect("leaving drops the rebuild");
         place.field = Some(Box::new(field));
         place.reroute();
@@ -152,7 +178,7 @@ impl Destinations {
 
 impl Rebuild {
     fn work(&mut self, traffic: Option<&Map>, ground: &Map, budget: &mut usize) {
-        let map = traffic.filter(|traffic| self.field.suits(traffic)).unwrap_or(ground);
+        let map = self.field.ground_or_traffic(ground, traffic);
         let left = self.field.run(map, *budget, i64::MAX);
         self.visits += std::mem::replace(budget, left) - left;
     }

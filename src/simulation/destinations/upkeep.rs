@@ -6,7 +6,7 @@
 use super::traffic::Traffic;
 use super::{Destinations, census, field_cache};
 use crate::crowd::Crowd;
-use crate::map::Map;
+use crate::map::{Map, Share};
 use crate::nav::Destination;
 
 /// Visits in one tick for new orders: a few milliseconds, and about half a field of 1024² cells.
@@ -24,7 +24,7 @@ impl Destinations {
         self.atlas.place_landmarks(map);
         self.build_new_fields(map, VISITS_PER_TICK);
         self.chase(map);
-        self.reroute(map);
+        self.reroute(map, crowd.starts_bar());
     }
 
     pub fn finish(&mut self, map: &Map, crowd: &Crowd) {
@@ -82,13 +82,18 @@ impl Destinations {
         }
     }
 
-    /// Takes a sample of where the crowd is held up, if one is due after this tick.
+    /// Takes this tick's share of a sample of where the crowd is held up.
     pub fn watch_traffic(&mut self, map: &Map, crowd: &Crowd, ticks: u64, tick: f32) {
-        let is_due = (ticks + 1).is_multiple_of(((SAMPLE_EVERY / tick) as u64).max(1));
-        if is_due && self.walking > 0 && (self.traffic.is_some() || crowd.is_held_up()) {
-            let traffic =
-                self.traffic.get_or_insert_with(|| Traffic::new(map, crowd.mean_radius()));
-            traffic.sample(map, crowd);
+        let turns = ((SAMPLE_EVERY / tick) as u64).max(1);
+        let (turn, is_last) = (ticks % turns, (ticks + 1).is_multiple_of(turns));
+        if self.walking > 0 && is_last && self.traffic.is_none() && crowd.is_held_up() {
+            self.traffic = Some(Traffic::new(map, crowd.mean_radius()));
+        }
+        let Some(traffic) = self.traffic.as_mut().filter(|_| self.walking > 0) else { return };
+        if crowd.is_worth_sharing() {
+            traffic.sample(map, crowd, Share { turn: turn as usize, turns: turns as usize });
+        } else if is_last {
+            traffic.sample(map, crowd, Share { turn: 0, turns: 1 });
         }
     }
 
@@ -96,7 +101,7 @@ impl Destinations {
         while let Some(&index) = self.unfinished.front() {
             let account = &mut self.accounts[index];
             if let Some(destination) = &mut self.places[index] {
-                let traffic = self.traffic.as_ref().map_or(map, |traffic| &traffic.map);
+                let traffic = self.traffic.as_ref().map(|traffic| &traffic.map);
                 let (before, is_ready) = (visits, destination.is_ready);
                 let outcome = destination.advance(
                     map,

@@ -15,8 +15,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::destinations::Destinations;
 use super::routing::Routing;
+use super::stalemate::Stalemate;
 use super::{Event, Simulation};
 use crate::crowd::Crowd;
+use crate::formats::Draft;
 use crate::map::Journal;
 use world::World;
 
@@ -67,6 +69,7 @@ struct Engine<'a> {
     routing: Cow<'a, Routing>,
     have_walls_moved: bool,
     last_change: u64,
+    stalemate: Cow<'a, Stalemate>,
     lead: f32,
     events: [Cow<'a, [Event]>; 2],
 }
@@ -91,12 +94,9 @@ impl Simulation {
 
     /// Saves to a file. An old one is replaced only once the new one is whole, and on the disk.
     pub fn save_to(&self, path: impl AsRef<Path>) -> io::Result<()> {
-        // Following a link keeps it a link.
-        let path = path.as_ref().canonicalize().or_else(|_| std::path::absolute(path))?;
-        let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+        let mut draft = Draft::create(path)?;
         draft.write_all(&self.save())?;
-        draft.as_file().sync_all()?;
-        draft.persist(path).map(drop).map_err(|failure| failure.error)
+        draft.finish()
     }
 
     /// Reads what [`save`](Self::save) gave, in this release or an earlier one.
@@ -115,6 +115,7 @@ impl Simulation {
             routing: Cow::Borrowed(&self.routing),
             have_walls_moved: self.have_walls_moved,
             last_change: self.last_change,
+            stalemate: Cow::Borrowed(&self.stalemate),
             lead: self.lead,
             events: [&self.events, &self.coming_events].map(Cow::from),
         };
@@ -156,6 +157,7 @@ impl Simulation {
             routing: engine.routing.into_owned(),
             have_walls_moved: engine.have_walls_moved,
             last_change: engine.last_change,
+            stalemate: engine.stalemate.into_owned(),
             lead: engine.lead,
             events,
             coming_events,
@@ -164,7 +166,7 @@ impl Simulation {
         if !simulation.crowd.is_whole() {
             return Err(SnapshotError::damaged("its units' columns differ in length"));
         }
-        simulation.crowd.renew_scratch();
+        simulation.crowd.wake_after_loading();
         simulation.destinations.label_regions(&simulation.map);
         Ok(simulation)
     }
