@@ -1,16 +1,19 @@
-//! A crowd that a game keeps changing, beside the same one left alone; and what sleepers and giants cost.
+//! A crowd that a game keeps changing, beside the same one left alone.
 
 use std::hint::black_box;
 use std::time::Instant;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
+use rayon::prelude::*;
 use throng::*;
 
 const UNITS: usize = 100_000;
 const TICKS: usize = 600;
 /// The two take turns of this many ticks, so that both meet the same machine.
 const TURN: usize = 50;
+/// The radii of the queries, which share the threads as a tick does.
+const CIRCLES: [f32; 2] = [3.0, 10.0];
 
 fn milliseconds(work: impl FnOnce()) -> f64 {
     let start = Instant::now();
@@ -70,35 +73,30 @@ fn live(map: &str) {
     let units = alone.units().map(|unit| unit.id).collect();
     let mut game =
         Game { simulation: alone.clone(), units, rng: Xoshiro256PlusPlus::seed_from_u64(1) };
-    let (mut quiet, mut busy, mut queries) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut quiet, mut busy, mut queries) = (Vec::new(), Vec::new(), CIRCLES.map(|_| Vec::new()));
     for _ in 0..TICKS / TURN {
         quiet.extend((0..TURN).map(|_| milliseconds(|| alone.step())));
         busy.extend((0..TURN).map(|_| milliseconds(|| game.frame().expect("valid calls"))));
-        let centres: Vec<Vec2> = (0..1000).map(|_| game.place()).collect();
-        let found = centres.iter().flat_map(|&centre| alone.units_in_circle(centre, 10.0));
-        queries.push(milliseconds(|| found.for_each(|unit| _ = black_box(unit))));
+        for (times, radius) in queries.iter_mut().zip(CIRCLES) {
+            let centres: Vec<Vec2> = (0..1000).map(|_| game.place()).collect();
+            let ask = |&centre: &Vec2| {
+                alone.units_in_circle(centre, radius).for_each(|unit| _ = black_box(unit))
+            };
+            times.push(milliseconds(|| centres.par_iter().for_each(ask)));
+        }
     }
-    let (quiet, median, worst) =
-        (percentile(&mut quiet, 0.5), percentile(&mut busy, 0.5), percentile(&mut busy, 0.99));
+    let [quiet, busy] =
+        [quiet, busy].map(|mut times| [0.5, 0.99].map(|share| percentile(&mut times, share)));
+    println!("  left alone: median {:.2} ms, p99 {:.2} ms", quiet[0], quiet[1]);
     println!(
-        "  left alone {quiet:.2} ms; changed {median:.2} ms, p99 {worst:.2} ms, {:.2}×",
-        worst / quiet
+        "  changed: median {:.2} ms, p99 {:.2} ms, {:.2}× the median left alone",
+        busy[0],
+        busy[1],
+        busy[1] / quiet[0]
     );
-    println!("  1,000 circles of 10 m {:.2} ms", percentile(&mut queries, 0.5));
-    let (mut bytes, copy) = (Vec::new(), milliseconds(|| drop(black_box(alone.clone()))));
-    let save = milliseconds(|| bytes = alone.save());
-    let load = milliseconds(|| drop(black_box(Simulation::load(&bytes))));
-    println!(
-        "  copy {copy:.1} ms; save {save:.0} ms, {:.0} MB; load {load:.0} ms",
-        bytes.len() as f64 / 1e6
-    );
-}
-
-fn nanoseconds_a_unit(more: &str) -> f64 {
-    let mut simulation = under_way(&format!(
-        "map.size = [600, 400]\n[[crowd]]\ncount = {UNITS}\narea = [50, 40, 366, 356]\n{more}"
-    ));
-    milliseconds(|| (0..200).for_each(|_| simulation.step())) * 1e6 / (200 * UNITS) as f64
+    for (mut times, radius) in queries.into_iter().zip(CIRCLES) {
+        println!("  1,000 circles of {radius} m: {:.2} ms", percentile(&mut times, 0.5));
+    }
 }
 
 fn main() {
@@ -106,17 +104,6 @@ fn main() {
         for (name, map) in [("City", "generate = 'city'"), ("Open ground", "")] {
             println!("{name}, with {} threads", rayon::current_num_threads());
             live(map);
-        }
-        let goal = "goal = [599, 0, 600, 400]\non_arrival = 'leave'\n";
-        let crowd = |keys: &str| format!("[[crowd]]\narea = [40, 30, 376, 366]\n{keys}\n{goal}");
-        println!("Nanoseconds a unit in a tick, at 1/m²");
-        for (name, more) in [
-            ("walking", goal.to_owned()),
-            ("with 20 giants", goal.to_owned() + &crowd("count = 20\nradius = 2")),
-            ("asleep", String::new()),
-            ("asleep, with 20 walkers", crowd("count = 20")),
-        ] {
-            println!("  {name}: {:.1}", nanoseconds_a_unit(&more));
         }
     });
 }

@@ -8,6 +8,7 @@ fn paths(criterion: &mut Criterion) {
     let kinds = [
         ("astar", PathOptions { method: Method::AStar(AStar::default()), ..auto }),
         ("auto", auto),
+        ("sectors", PathOptions { method: Method::Sectors, ..auto }),
         ("smoothed", PathOptions { metric: Metric::AnyAngle, ..auto }),
     ];
     let mut group = criterion.benchmark_group("path");

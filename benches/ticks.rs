@@ -9,12 +9,12 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use rayon::prelude::*;
-use throng::{Scene, Settings, SimdLevel, Simulation, Unit};
+use throng::{Scene, Settings, SimdLevel, Simulation};
 
 /// Ticks before the timing starts, unless queues have to form.
 const WARM_UP: u32 = 100;
 /// A case is timed for about this many unit-ticks, in turns of so many ticks.
-const UNIT_TICKS: usize = 10_000_000;
+const UNIT_TICKS: usize = 14_000_000;
 const TURN: usize = 20;
 
 struct Case {
@@ -121,22 +121,14 @@ fn cases() -> Vec<Case> {
             "map.size = [16, 16384]\n".to_owned()
                 + &crowd(UNITS, [0, 0, 16, 6250], [0, 16383, 16, 16384], ""),
         ),
+        case("city", include_str!("../scenes/city.toml").into()),
         Case { warm_up: 1200, ..case("million", include_str!("../scenes/million.toml").into()) },
     ]);
-    let narrower = SimdLevel::available().into_iter().rev().skip(1);
-    cases.extend(narrower.map(|simd| {
-        Case {
-            simd,
-            ..case(
-                &format!("{simd:?}")
-                    .to_lowercase()
-                    .replace(|c: char| !c.is_alphanumeric(), " ")
-                    .split(' ')
-                    .next()
-                    .unwrap_or_default(),
-                walking(UNITS, ""),
-            )
-        }
+    // They count down from the widest, which the other cases use.
+    let narrower = SimdLevel::available().into_iter().rev().zip(0..).skip(1);
+    cases.extend(narrower.map(|(simd, steps)| Case {
+        simd,
+        ..case(&format!("narrower/{steps}"), walking(UNITS, ""))
     }));
     cases
 }
@@ -181,7 +173,10 @@ fn measure(Case { name, scene, warm_up, simd }: Case, one: &rayon::ThreadPool) {
     let each = |seconds: f64| seconds * 1e9 / units as f64;
     print!("{name:20}{units:9}");
     alone[1..].iter().for_each(|&seconds| print!("{:9.1}", each(seconds)));
-    let overlap = 100.0 * overlap::deepest_overlap(&simulation.units().collect::<Vec<Unit>>());
+    let overlap = 100.0
+        * overlap::deepest(
+            &simulation.units().map(|unit| (unit.position, unit.radius)).collect::<Vec<_>>(),
+        );
     let (gain, control) = (moving(&alone) / moving(&shared), median(controls, |&gain| gain));
     let (planning, tick) = (shared[0] * 1e3, shared.iter().sum::<f64>() * 1e3);
     println!(

@@ -467,3 +467,11 @@ fn every_built_in_scene_keeps_the_rules_and_brings_everyone_home() {
         assert_eq!(run.arrivals.len(), units, "{name}");
     }
 }
+
+#[test]
+fn the_million_set_out_within_the_rules() {
+    let mut simulation = Scene::built_in("million").unwrap().simulation().unwrap();
+    (0..8).for_each(|_| simulation.step());
+    common::checker::Checker::default().check(&simulation);
+    assert!(simulation.units().filter(|unit| unit.velocity != Vec2::ZERO).count() > 990_000);
+}

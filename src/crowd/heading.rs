@@ -7,7 +7,7 @@ use fearless_simd::{f32x8, i32x8, mask32x8, prelude::*};
 use super::column::{CHUNK, Xy, floats, ints};
 use super::fixed::{self, QUANTA_PER_CELL};
 use super::gait::{Build, Builds, Gait, TOP_SPEED};
-use super::progress::{Progress, Standing, UNKNOWN_COST};
+use super::progress::{Progress, Standing};
 use super::rank::{self, FIRST_RANK, LAST_RANK};
 use super::reading::{Reader, Reading, from_centres};
 use super::sidestep::WORD_OF_ONCOMING;
@@ -225,14 +225,9 @@ impl Guide<'_> {
 }
 
 impl Headings<'_> {
-    /// Whether a packet's last headings still hold: nobody in it has had an order since.
     #[inline(always)]
     fn is_steady<S: Simd>(&self, simd: S, offset: usize) -> bool {
-        let (idle, cost) =
-            (ints(simd, self.progress.idle, offset), floats(simd, self.progress.cost, offset));
-        ((ints(simd, self.notices, offset) & notice::STEADY).simd_ne(0)
-            & idle.simd_ge(0).to_vector().simd_eq(cost.simd_lt(UNKNOWN_COST).to_vector()))
-        .all_true()
+        (ints(simd, self.notices, offset) & notice::STEADY).simd_ne(0).all_true()
     }
 
     #[inline(always)]

@@ -11,8 +11,7 @@ use super::gait::TOP_SPEED;
 impl Crowd {
     /// The indices of all whose bodies overlap a rectangle, and of some others near it.
     pub fn members_near(&self, min: IVec2, max: IVec2) -> impl Iterator<Item = usize> {
-        let (radius, speed) = self.sights.extremes();
-        let margin = IVec2::splat((radius + speed * TOP_SPEED * self.gait.bar() as f32) as i32 + 1);
+        let margin = IVec2::splat(self.sights.extremes().0 as i32 + 1 + self.drift());
         let keys = &self.units.key[..FIRST + self.sorted];
         let in_bins = self
             .bins
@@ -27,11 +26,16 @@ impl Crowd {
 
     /// Indices that include those of all the sorted units whose centres lie between two heights.
     pub(super) fn indices_between(&self, top: i32, bottom: i32) -> Range<usize> {
-        let drift = (self.sights.extremes().1 * TOP_SPEED * self.gait.bar() as f32) as i32 + 1;
+        let drift = self.drift();
         let keys = &self.units.key[..FIRST + self.sorted];
         let strips = self.bins.keys_between(top - drift, bottom.saturating_add(drift));
         keys.partition_point(|&key| key < strips.start)
             ..keys.partition_point(|&key| key < strips.end)
+    }
+
+    /// The farthest that a unit can be from where it was sorted.
+    fn drift(&self) -> i32 {
+        (self.sights.extremes().1 * TOP_SPEED * self.gait.bar() as f32) as i32 + 1
     }
 
     /// How far most units see, in quanta.

@@ -183,6 +183,16 @@ impl Crowd {
             self.units.idle[index] = ROUSED;
         }
         self.sleep.stirs.get_mut(packet_of(index)).into_iter().for_each(|stirs| *stirs = true);
+        self.unsettle(index);
+    }
+
+    /// Makes it find its heading anew in the next tick.
+    fn unsettle(&mut self, index: usize) {
+        self.scratch
+            .notices
+            .get_mut(index)
+            .into_iter()
+            .for_each(|notices| *notices &= !notice::STEADY);
     }
 
     /// What has happened in this tick to those who have routes of their own, by slot.
@@ -205,12 +215,14 @@ impl Crowd {
 
     /// Brings a unit to rest, and says whether it was walking.
     pub fn rest(&mut self, index: usize) -> bool {
+        self.unsettle(index);
         std::mem::replace(&mut self.units.idle[index], ROUSED) >= 0
     }
 
     pub fn remove(&mut self, index: usize) {
         self.controls.remove(&self.slot(index));
         self.units.vacate(index);
+        self.unsettle(index);
         (self.departures, self.has_stirred) = (self.departures + 1, true);
     }
 

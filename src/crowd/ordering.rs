@@ -49,7 +49,9 @@ impl Crowd {
     fn welcome_newcomers(&mut self) {
         let (count, newcomers) = (self.units.count, FIRST + self.known..FIRST + self.units.count);
         self.units.key.resize(count);
+        self.units.lower_leading_keys();
         self.scratch.resize(count);
+        self.scratch.notices[newcomers.clone()].fill(0);
         self.make_room();
         self.sleep.stirs.truncate(packet_of(newcomers.start));
         self.sleep.stirs.resize(self.sleep.is_awake.len(), true);
@@ -90,7 +92,7 @@ impl Crowd {
             self.sorter.sort(bins, old_keys, &keys[FIRST..FIRST + units.count], &mut scratch.rank);
 
         units.key.gather(keys, order);
-        units.key[..FIRST].fill(i32::MIN);
+        units.lower_leading_keys();
         let permutation = Permutation::new(order, units.count, &mut self.unmoved_chunks);
         let (ints, floats) = units.columns();
         ints.into_iter().for_each(|column| column.permute(permutation, keys));

@@ -171,6 +171,11 @@ impl Units {
         )
     }
 
+    /// Keeps the keys in order: a resize gives the fillers before the units the highest.
+    pub fn lower_leading_keys(&mut self) {
+        self.key[..FIRST].fill(i32::MIN);
+    }
+
     pub fn indices(&self) -> std::ops::Range<usize> {
         FIRST..FIRST + self.count
     }

@@ -34,7 +34,14 @@ impl Walker<'_> {
         let way_back = (is_off && self.radius > 0.5).then(|| self.back_to_field(field)).flatten();
         if flees && way_back.is_none() && usual.heading == Vec2::ZERO {
             // It is out of the threat's range, or can get no farther from it.
-            Some(Bearing { notices: notice::AT_GOAL, ..usual })
+            Some(Bearing {
+                notices: if self.destination.is_outdated {
+                    notice::AWAITING_ROUTE
+                } else {
+                    notice::AT_GOAL
+                },
+                ..usual
+            })
         } else if is_off {
             way_back
         } else if cell_cost <= FINAL_APPROACH && !flees {

@@ -13,7 +13,7 @@ use crate::nav::lanes::Vec2x8;
 use crate::simd::{LANES, set_bits};
 
 /// The share of a radius that never enters a wall.
-const CORE: f32 = 0.94;
+const SOLID: f32 = 0.94;
 /// The share of a step into a corner that is turned round the corner instead of being lost.
 const GLANCE: f32 = 0.6;
 
@@ -127,7 +127,7 @@ impl Walls<'_> {
             walls += 1;
             let room = match touch {
                 Touch::Expels => distance - radius,
-                Touch::Stops => (distance - radius * CORE).max(0.0),
+                Touch::Stops => (distance - radius * SOLID).max(0.0),
             };
             let excess = step.dot(normal) - room;
             if excess > 0.0 {
@@ -145,7 +145,7 @@ impl Walls<'_> {
         // Sliding along one wall may have turned the step into another.
         let mut share = 1.0_f32;
         self.for_each_near(position, reach, |normal, distance| {
-            let (advance, room) = (step.dot(normal), (distance - radius * CORE).max(0.0));
+            let (advance, room) = (step.dot(normal), (distance - radius * SOLID).max(0.0));
             if advance > room {
                 share = share.min(room / advance);
             }

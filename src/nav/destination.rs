@@ -94,6 +94,8 @@ pub(crate) struct Destination {
     pub is_rerouted: bool,
     /// Counts down the ticks after its goal has moved. Until then, being near it is not arriving.
     pub unrest: u8,
+    /// Its field is for an earlier place of the goal.
+    pub is_outdated: bool,
     options: FieldOptions,
     /// The cost below which there is just room for everyone who stops here.
     pub gathering_cost: f32,
@@ -126,6 +128,7 @@ impl Destination {
             options: FieldOptions { radius, simd, flee, cost_limit, ..FieldOptions::default() },
             is_rerouted: false,
             unrest: 0,
+            is_outdated: false,
             is_ready: false,
             gathering_cost: -1.0,
             gathering_reach: 0.0,

@@ -58,8 +58,7 @@ impl Simulation {
             edit.moves_walls && self.destinations.may_move_a_goal(map, edit.area);
         self.destinations.note_edit(map, edit.area, cost);
         self.routing.note_edit(edit, |slot| {
-            let index =
-                roster.index_of(roster.id(slot), crowd).expect("an itinerary goes with its unit");
+            let index = roster.index_in(slot, crowd);
             crowd.body(index).radius / QUANTA_PER_CELL
         });
     }

@@ -85,6 +85,11 @@ impl Roster {
             .filter(|&index| index > 0 && crowd.slot(index) == id.slot)
     }
 
+    /// The same for a slot that is in use.
+    pub fn index_in(&self, slot: u32, crowd: &Crowd) -> usize {
+        self.index_of(self.id(slot), crowd).expect("the slot has a unit")
+    }
+
     pub fn note_index(&mut self, slot: u32, index: usize) {
         if let Some(indices) = self.indices.get_mut() {
             indices.resize(self.generations.len(), 0);

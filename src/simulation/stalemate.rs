@@ -17,6 +17,8 @@ pub(super) struct Stalemate {
     since: Option<u64>,
     /// By destination: the lowest cost of the foremost walker, and of all of them together.
     records: Vec<[f64; 2]>,
+    #[serde(skip)]
+    standings: Vec<[f64; 2]>,
 }
 
 impl Stalemate {
@@ -33,7 +35,9 @@ impl Stalemate {
         if self.since.is_none() || !ticks.is_multiple_of((LOOKS_EVERY / tick) as u64) {
             return;
         }
-        let mut standings = vec![[f64::INFINITY, 0.0]; destinations];
+        let standings = &mut self.standings;
+        standings.clear();
+        standings.resize(destinations, [f64::INFINITY, 0.0]);
         for index in crowd.indices().filter(|&index| crowd.is_walking(index)) {
             if let (Some(destination), Some(cost)) = (crowd.destination(index), crowd.cost(index)) {
                 let [foremost, all] = &mut standings[destination];

@@ -99,6 +99,7 @@ impl Simulation {
 
     fn conclude(&mut self) {
         self.crowd.advance(&mut self.arrivals);
+        self.destinations.forget_rerouting();
         if self.settings.avoids_congestion {
             self.destinations.watch_traffic(&self.map, &self.crowd, self.ticks, self.settings.tick);
         }
@@ -119,8 +120,7 @@ impl Simulation {
             return;
         }
         let find = |crowd: &Crowd, slot: u32| {
-            let index =
-                roster.index_of(roster.id(slot), crowd).expect("an itinerary goes with its unit");
+            let index = roster.index_in(slot, crowd);
             (index, destinations.get(crowd.destination(index).expect("it has been sent somewhere")))
         };
         routing.search(

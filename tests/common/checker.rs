@@ -2,8 +2,6 @@
 
 use throng::{Cell, Map, Simulation, Unit, UnitId, Vec2};
 
-pub use super::overlap::deepest_overlap;
-
 #[derive(Default)]
 pub struct Checker {
     /// By unit index.
@@ -91,4 +89,10 @@ fn distance_to_walls(map: &Map, from: Vec2, to: Vec2, range: f32) -> f32 {
         }
     }
     nearest
+}
+
+pub fn deepest_overlap(units: &[Unit]) -> f32 {
+    super::overlap::deepest(
+        &units.iter().map(|unit| (unit.position, unit.radius)).collect::<Vec<_>>(),
+    )
 }

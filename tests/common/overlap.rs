@@ -1,15 +1,15 @@
 //! The deepest overlap between any two bodies.
 
-use throng::{Unit, Vec2};
+use throng::Vec2;
 
-/// As a share of the sum of the two radii.
-pub fn deepest_overlap(units: &[Unit]) -> f32 {
+/// As a share of the sum of the two radii. Each body is a centre and a radius.
+pub fn deepest(bodies: &[(Vec2, f32)]) -> f32 {
     // Each body is listed in every square that it covers, so two that overlap share one.
-    let per_square = units.len() as f32 / units.iter().map(|unit| 6.0 * unit.radius).sum::<f32>();
-    let mut first_in = vec![u32::MAX; (4 * units.len()).next_power_of_two()];
-    let mut listed: Vec<(Vec2, f32, u32, u32)> = Vec::with_capacity(2 * units.len());
+    let per_square = bodies.len() as f32 / bodies.iter().map(|body| 6.0 * body.1).sum::<f32>();
+    let mut first_in = vec![u32::MAX; (4 * bodies.len()).next_power_of_two()];
+    let mut listed: Vec<(Vec2, f32, u32, u32)> = Vec::with_capacity(2 * bodies.len());
     let mut deepest = 0.0_f32;
-    for (&Unit { position, radius, .. }, number) in units.iter().zip(0..) {
+    for (&(position, radius), number) in bodies.iter().zip(0..) {
         let [min, max] = [-radius, radius].map(|side| ((position + side) * per_square).as_ivec2());
         for y in min.y..max.y + 1 {
             for x in min.x..max.x + 1 {

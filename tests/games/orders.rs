@@ -150,6 +150,88 @@ fn units_flee_as_far_as_they_are_told_or_as_far_as_they_can() {
 }
 
 #[test]
+fn a_flight_is_measured_by_length_and_takes_the_cheaper_ground() {
+    let (threat, swamp) =
+        (Vec2::new(20.5, 20.5), CellRect::new(Cell::new(0, 0), Cell::new(40, 40)));
+    for has_road in [false, true] {
+        let mut map = Map::new(41, 41).unwrap();
+        map.fill(swamp, 9);
+        map.fill(CellRect::new(Cell::new(22, 20), Cell::new(22, 40)), if has_road { 1 } else { 9 });
+        let mut simulation = Simulation::new(map, Settings::default()).unwrap();
+        let unit = spawn_at(&mut simulation, 22.5, 20.5);
+        simulation.flee(&[unit], threat, 12.0).unwrap();
+        let mut run = Run::new(simulation);
+        run.until_arrived(30.0);
+        let end = position(&run, unit);
+        assert!((12.0..15.0).contains(&end.distance(threat)), "{end}");
+        assert!(!has_road || end.y > 30.0, "{end}");
+    }
+}
+
+#[test]
+fn a_wall_that_is_built_just_ahead_of_a_walker_stops_it_whichever_tick_that_is() {
+    for ticks in 20..50 {
+        let mut run =
+            Run::journeys(Map::new(12, 5).unwrap(), [(Vec2::new(0.5, 2.5), Vec2::new(11.5, 2.5))]);
+        (0..ticks).for_each(|_| run.step());
+        let ahead = run.simulation.map().cell_at(position(&run, run.ids()[0]) + Vec2::X * 0.21);
+        run.simulation.fill(ahead, Map::WALL).unwrap();
+        run.checker = crate::common::checker::Checker::new(&run.simulation);
+        run.until_arrived(20.0);
+    }
+}
+
+#[test]
+fn a_wide_body_leaves_a_pocket_by_a_gap_that_fits_it_but_no_cells_centre() {
+    let rows = "
+     #####.......
+     #...........
+     #.S.......G.
+     #...#.......
+     #####.......";
+    let mut run = Run::on(rows, UnitDef { radius: 0.65, ..UnitDef::default() });
+    run.until_arrived(20.0);
+    assert_eq!(run.arrivals.len(), 1);
+}
+
+#[test]
+fn those_who_have_fled_run_on_when_the_threat_comes_nearer_however_long_its_field_takes() {
+    let mut simulation = Simulation::new(Map::new(700, 700).unwrap(), Settings::default()).unwrap();
+    let unit = spawn_at(&mut simulation, 648.0, 350.0);
+    let mut run = Run::new(simulation);
+    for x in [350.0, 356.0] {
+        run.simulation.flee(&[unit], Vec2::new(x, 350.0), 300.0).unwrap();
+        run.until_arrived(40.0);
+        assert!(position(&run, unit).distance(Vec2::new(x, 350.0)) >= 300.0);
+    }
+}
+
+#[test]
+fn a_unit_that_is_sent_and_stopped_stands_at_once_whichever_tick_that_is() {
+    for ticks in 20..24 {
+        let mut run =
+            Run::journeys(Map::new(40, 5).unwrap(), [(Vec2::new(0.5, 2.5), Vec2::new(39.5, 2.5))]);
+        (0..ticks).for_each(|_| run.step());
+        let (unit, at) = (run.ids()[0], position(&run, run.ids()[0]));
+        run.simulation.send(&[unit], Goal::stop_at(Vec2::ZERO)).unwrap();
+        run.simulation.stop(&[unit]).unwrap();
+        run.step();
+        assert_eq!(position(&run, unit), at);
+    }
+}
+
+#[test]
+fn a_long_detour_that_is_planned_at_once_does_not_count_as_being_blocked() {
+    let mut run =
+        Run::journeys(Map::new(20, 60).unwrap(), [(Vec2::new(0.5, 0.5), Vec2::new(19.5, 0.5))]);
+    run.for_seconds(1.0);
+    run.simulation.fill(CellRect::new(Cell::new(10, 0), Cell::new(10, 57)), Map::WALL).unwrap();
+    run.simulation.finish_planning();
+    run.until_arrived(95.0);
+    assert!(run.blocked.is_empty());
+}
+
+#[test]
 fn a_stopped_unit_stands_and_one_that_is_put_elsewhere_keeps_its_order() {
     let mut simulation =
         Simulation::new(Map::from_rows("..........#...").unwrap(), Settings::default()).unwrap();

@@ -62,6 +62,42 @@ fn a_save_in_the_middle_of_a_fields_build_and_of_its_repair_equals_the_unbroken_
     assert!(saved_in_repair);
 }
 
+#[test]
+fn a_few_units_that_come_and_go_in_every_tick_keep_the_rules_and_their_bits_through_saves() {
+    let scene = "map.size = [70, 70]\nmap.walls = [[30, 0, 32, 50]]\n[[crowd]]\ncount = 3500\ngoal = [65, 5]";
+    let mut run = Run::scene(scene, 0);
+    let (mut resumed, mut ids) = (run.simulation.clone(), run.ids());
+    for tick in 0..90 {
+        // Pairs of newcomers, each all but touching the other and standing in the crowd's way.
+        let places = (0..300)
+            .map(|n| Vec2::new((n * 7 % 25 + 2) as f32, (n * 13 + tick * 5) as f32 % 67.3 + 1.0));
+        let free = places.filter(|&at| run.simulation.units_in_circle(at, 0.45).next().is_none());
+        let new: Vec<_> = free
+            .take(1)
+            .flat_map(|at| [-0.21, 0.21].map(|x| (at + Vec2::X * x, UnitDef::default())))
+            .collect();
+        let gone = ids.pop().unwrap();
+        for simulation in [&mut run.simulation, &mut resumed] {
+            let new = simulation.spawn_many(new.clone()).unwrap();
+            simulation.send(&new[..1], Goal::stop_at(Vec2::new(65.0, 5.0))).unwrap();
+            simulation.remove(gone).unwrap();
+        }
+        if tick % 7 == 0 {
+            resumed = Simulation::load(&resumed.save()).unwrap();
+        }
+        run.step();
+        assert_eq!(
+            run.simulation.units_in_rect(Rect::new(0.0, 0.0, 70.0, 70.0)).count(),
+            run.simulation.len()
+        );
+        crate::common::on_threads(1, || resumed.step());
+        if tick % 5 == 0 {
+            resumed = Simulation::load(&resumed.save()).unwrap();
+        }
+        assert_eq!(resumed.state_hash(), run.simulation.state_hash(), "tick {tick}");
+    }
+}
+
 /// It was saved from `in_mid_run(16)`, and stands for what users keep. Never save it again.
 const FORMAT_1: &[u8] = include_bytes!("format-1.snapshot");
 
@@ -100,9 +136,7 @@ fn a_stored_snapshot_opens_whole_by_this_engine_and_by_any_other() {
         });
         let at = |n: usize| run.simulation.unit(ids[n]).unwrap().position;
         assert!(nearest_to_waypoint < 2.0 && at(3).distance(Vec2::new(28.0, 3.0)) < 2.0);
-        let (map, threat) = (original.map(), original.map().cell_at(Vec2::new(1.0, 10.0)));
-        let way_back = FlowField::build(map, &[threat.into()], &FieldOptions::default()).unwrap();
-        assert!(way_back.cost(map.cell_at(at(4))).unwrap() * map.cell_size() >= 8.0);
+        assert!(at(4).distance(Vec2::new(1.0, 10.0)) >= 8.0);
         assert!(at(6).x > 10.0 && run.simulation.unit(ids[8]).is_none());
     }
 }

@@ -2,48 +2,64 @@
 
 use std::time::Duration;
 
-use dodgy_2d::Agent;
 use throng::{Scene, Simulation, Vec2};
 
+use crate::detour::DetourCrowd;
 use crate::dodgy::DodgyCrowd;
-use crate::{on_threads, timed};
+use crate::{on_threads, overlap, timed};
 
-const RADIUS: f32 = 0.25;
-const SPEED: f32 = 1.34;
-const TICK: f32 = 0.05;
+pub const RADIUS: f32 = 0.25;
+pub const SPEED: f32 = 1.34;
+pub const TICK: f32 = 0.05;
 /// Open ground round the crowds, so that no unit reaches its goal during the run.
 const MARGIN: f32 = 25.0;
-/// The two sides take turns of this many ticks, so that both meet the same machine.
+/// The contenders take turns of this many ticks, so that all meet the same machine.
 const TURN: usize = 20;
 const TURNS: usize = 15;
 
-/// What one side achieved.
-#[derive(Default)]
+pub struct Body {
+    pub position: Vec2,
+    /// Its speed towards its goal.
+    pub pace: f32,
+}
+
+pub trait Contender {
+    fn step(&mut self);
+    fn bodies(&self) -> Vec<Body>;
+}
+
+impl Contender for Simulation {
+    fn step(&mut self) {
+        Simulation::step(self);
+    }
+
+    fn bodies(&self) -> Vec<Body> {
+        self.units()
+            .map(|unit| Body {
+                position: unit.position,
+                pace: unit.velocity.x * towards_goal(unit.user_data),
+            })
+            .collect()
+    }
+}
+
+/// What one contender achieved.
+#[derive(Clone, Default)]
 struct Score {
     time: Duration,
     worst_overlap: f32,
-    /// The sum over turns of the mean speed towards the goal.
-    speeds: f32,
+    mean_pace: f64,
 }
 
 impl Score {
-    /// Each body is a position and its speed towards its goal.
-    fn judge(&mut self, bodies: impl Iterator<Item = (Vec2, f32)>) {
-        let (mut positions, speeds): (Vec<Vec2>, Vec<f32>) = bodies.unzip();
-        self.speeds +=
-            (speeds.iter().map(|&s| f64::from(s)).sum::<f64>() / speeds.len() as f64) as f32;
-        positions.sort_unstable_by(|a, b| a.x.total_cmp(&b.x));
-        for (index, a) in positions.iter().enumerate() {
-            let near = positions[index + 1..].iter().take_while(|b| b.x - a.x < 2.0 * RADIUS);
-            let nearest = near.map(|b| a.distance_squared(*b)).fold(f32::MAX, f32::min).sqrt();
-            self.worst_overlap = self.worst_overlap.max(1.0 - nearest / (2.0 * RADIUS));
-        }
-    }
-
-    fn describe(&self, units: usize) -> String {
-        let rate = (units * TURN * TURNS) as f64 / self.time.as_secs_f64() / 1e6;
-        let (overlap, speed) = (100.0 * self.worst_overlap, self.speeds / TURNS as f32);
-        format!("{rate:6.2} M/s {overlap:3.0}% {speed:4.2} m/s")
+    fn take_turn(&mut self, contender: &mut dyn Contender, units: usize) {
+        self.time += timed(|| (0..TURN).for_each(|_| contender.step())).0;
+        let bodies = contender.bodies();
+        assert_eq!(bodies.len(), units, "no unit may arrive and so lighten the load");
+        self.mean_pace +=
+            bodies.iter().map(|body| f64::from(body.pace)).sum::<f64>() / (units * TURNS) as f64;
+        let discs: Vec<_> = bodies.iter().map(|body| (body.position, RADIUS)).collect();
+        self.worst_overlap = self.worst_overlap.max(overlap::deepest(&discs));
     }
 }
 
@@ -66,42 +82,44 @@ fn counterflow(units: usize) -> Simulation {
     Scene::parse(&text).and_then(|scene| scene.simulation()).expect("a valid scene")
 }
 
-fn race(units: usize) -> (Score, Score) {
-    let mut ours = counterflow(units);
-    let agents = ours.units().map(|unit| {
-        let agent = Agent {
-            position: unit.position.to_array().into(),
-            velocity: dodgy_2d::Vec2::ZERO,
-            radius: RADIUS,
-            avoidance_responsibility: 1.0,
-        };
-        (agent, dodgy_2d::Vec2::X * SPEED * towards_goal(unit.user_data))
-    });
-    let mut theirs = DodgyCrowd::new(agents.collect(), ours.map().world_size().x);
-
-    let (mut our_score, mut their_score) = (Score::default(), Score::default());
-    for _ in 0..TURNS {
-        our_score.time += timed(|| (0..TURN).for_each(|_| ours.step())).0;
-        their_score.time += timed(|| (0..TURN).for_each(|_| theirs.step(TICK))).0;
-        our_score
-            .judge(ours.units().map(|u| (u.position, u.velocity.x * towards_goal(u.user_data))));
-        their_score.judge(theirs.agents.iter().map(|(agent, preferred)| {
-            (agent.position.to_array().into(), agent.velocity.x * preferred.x.signum())
-        }));
+fn race(units: usize, threads: usize) {
+    let ours = counterflow(units);
+    let agents: Vec<_> =
+        ours.units().map(|unit| (unit.position, towards_goal(unit.user_data))).collect();
+    let side = ours.map().world_size().x;
+    let mut contenders: Vec<(&str, Box<dyn Contender>)> =
+        vec![("throng", Box::new(ours)), ("dodgy_2d", Box::new(DodgyCrowd::new(&agents, side)))];
+    // It uses one thread, whatever it is given.
+    if threads == 1 && units <= DetourCrowd::MOST_AGENTS {
+        contenders.push(("DetourCrowd", Box::new(DetourCrowd::new(&agents, side as u16))));
     }
-    assert_eq!(ours.walking(), units, "no unit may arrive and so lighten the load");
-    (our_score, their_score)
+
+    let mut scores = vec![Score::default(); contenders.len()];
+    for _ in 0..TURNS {
+        for (score, (_, contender)) in scores.iter_mut().zip(&mut contenders) {
+            score.take_turn(&mut **contender, units);
+        }
+    }
+    for (Score { time, worst_overlap, mean_pace }, (name, _)) in scores.iter().zip(&contenders) {
+        let (rate, ratio) = (
+            (units * TURN * TURNS) as f64 / time.as_secs_f64() / 1e6,
+            time.div_duration_f64(scores[0].time),
+        );
+        println!(
+            "{units:9}{threads:9}  {name:12}{rate:7.2}{:8.0}%{mean_pace:7.2}{ratio:7.1}×",
+            100.0 * worst_overlap
+        );
+    }
 }
 
 pub fn run(unit_counts: &[usize], thread_counts: &[usize]) {
-    println!("Unit-steps a second, worst overlap, and mean speed towards the goal");
-    println!("{:>9} {:>7}  {:<26}{:<26}ratio", "units", "threads", "throng", "dodgy_2d");
+    println!(
+        "Million unit-steps a second, worst overlap, mean speed towards the goal, and time over throng's"
+    );
+    println!("    units  threads                 rate  overlap    m/s    time");
     for &units in unit_counts {
         for &threads in thread_counts {
-            let (ours, theirs) = on_threads(threads, || race(units));
-            let ratio = theirs.time.as_secs_f64() / ours.time.as_secs_f64();
-            let (ours, theirs) = (ours.describe(units), theirs.describe(units));
-            println!("{units:>9} {threads:>7}  {ours:<26}{theirs:<26}{ratio:.1}×");
+            on_threads(threads, || race(units, threads));
         }
     }
 }

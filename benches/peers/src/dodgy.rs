@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use dodgy_2d::{Agent, AvoidanceOptions, Vec2};
 use rayon::prelude::*;
 
+use crate::crowds::{Body, Contender, RADIUS, SPEED, TICK};
+
 const NEIGHBOURS: usize = 10;
 const SIGHT: f32 = 2.0;
 const OPTIONS: AvoidanceOptions =
@@ -12,7 +14,7 @@ const OPTIONS: AvoidanceOptions =
 
 pub struct DodgyCrowd {
     /// Each with its preferred velocity, sorted by square so that neighbours are near in memory.
-    pub agents: Vec<(Agent, Vec2)>,
+    agents: Vec<(Agent, Vec2)>,
     sorted: Vec<(Agent, Vec2)>,
     /// Squares along a side, with a margin of one all round.
     side: usize,
@@ -21,7 +23,21 @@ pub struct DodgyCrowd {
 }
 
 impl DodgyCrowd {
-    pub fn new(agents: Vec<(Agent, Vec2)>, world: f32) -> Self {
+    /// Each agent is a position, and its way along x.
+    pub fn new(agents: &[(throng::Vec2, f32)], world: f32) -> Self {
+        let agent = |&(position, way): &(throng::Vec2, f32)| {
+            let position = position.to_array().into();
+            (
+                Agent {
+                    position,
+                    velocity: Vec2::ZERO,
+                    radius: RADIUS,
+                    avoidance_responsibility: 1.0,
+                },
+                Vec2::X * SPEED * way,
+            )
+        };
+        let agents: Vec<_> = agents.iter().map(agent).collect();
         let side = (world / SIGHT) as usize + 3;
         Self {
             sorted: agents.clone(),
@@ -30,20 +46,6 @@ impl DodgyCrowd {
             square_starts: Vec::new(),
             velocities: Vec::new(),
         }
-    }
-
-    pub fn step(&mut self, tick: f32) {
-        self.sort_into_squares();
-        let mut velocities = std::mem::take(&mut self.velocities);
-        (0..self.agents.len())
-            .into_par_iter()
-            .map_init(<_>::default, |(near, nearest), index| self.avoid(index, near, nearest, tick))
-            .collect_into_vec(&mut velocities);
-        self.agents.par_iter_mut().zip(&velocities).for_each(|((agent, _), &velocity)| {
-            agent.velocity = velocity;
-            agent.position += velocity * tick;
-        });
-        self.velocities = velocities;
     }
 
     fn square(&self, position: Vec2) -> usize {
@@ -71,7 +73,6 @@ impl DodgyCrowd {
         index: usize,
         near: &mut Vec<(u32, u32)>,
         nearest: &mut Vec<Cow<'a, Agent>>,
-        tick: f32,
     ) -> Vec2 {
         let (agent, preferred) = &self.agents[index];
         let square = self.square(agent.position);
@@ -97,8 +98,32 @@ impl DodgyCrowd {
             &[],
             *preferred,
             preferred.length(),
-            tick,
+            TICK,
             &OPTIONS,
         )
+    }
+}
+
+impl Contender for DodgyCrowd {
+    fn step(&mut self) {
+        self.sort_into_squares();
+        let mut velocities = std::mem::take(&mut self.velocities);
+        (0..self.agents.len())
+            .into_par_iter()
+            .map_init(<_>::default, |(near, nearest), index| self.avoid(index, near, nearest))
+            .collect_into_vec(&mut velocities);
+        self.agents.par_iter_mut().zip(&velocities).for_each(|((agent, _), &velocity)| {
+            agent.velocity = velocity;
+            agent.position += velocity * TICK;
+        });
+        self.velocities = velocities;
+    }
+
+    fn bodies(&self) -> Vec<Body> {
+        let body = |(agent, preferred): &(Agent, Vec2)| Body {
+            position: agent.position.to_array().into(),
+            pace: agent.velocity.x * preferred.x.signum(),
+        };
+        self.agents.iter().map(body).collect()
     }
 }

@@ -1,9 +1,13 @@
 //! Runs throng beside other libraries, taking turns on the same inputs, and prints the ratios.
 
 mod crowds;
+mod detour;
 mod dodgy;
 mod fields;
 mod grid;
+mod hierarchical;
+#[path = "../../../tests/common/overlap.rs"]
+mod overlap;
 mod paths;
 
 use std::hint::black_box;
@@ -17,13 +21,22 @@ use throng::{LoadError, Map};
 const REFERENCE_MAPS: [&str; 5] =
     ["brc202d", "TheFrozenSea", "Berlin_0_1024", "maze512-8-0", "random512-25-0"];
 
+const NARROWEST_MAZE: &str = "maze512-1-0";
+const UNITS: [usize; 3] = [10_000, 100_000, 1_000_000];
+const THREADS: [usize; 2] = [1, 2];
+
 #[derive(Parser)]
 enum Race {
-    /// The crowd tick against dodgy_2d.
+    /// All the races below, with their defaults.
+    All {
+        /// A folder of Moving AI maps and their .scen files.
+        maps: PathBuf,
+    },
+    /// The crowd tick against dodgy_2d and DetourCrowd.
     Crowds {
-        #[arg(long, value_delimiter = ',', default_value = "100000")]
+        #[arg(long, value_delimiter = ',', default_values_t = UNITS)]
         units: Vec<usize>,
-        #[arg(long, value_delimiter = ',', default_value = "1,2")]
+        #[arg(long, value_delimiter = ',', default_values_t = THREADS)]
         threads: Vec<usize>,
     },
     /// Flow fields against a bucket queue and pathfinding; then scaling and repair.
@@ -31,10 +44,10 @@ enum Race {
         /// A folder of Moving AI maps.
         maps: PathBuf,
         /// More maps to report, outside the mean.
-        #[arg(long, value_delimiter = ',', default_value = "maze512-1-0")]
+        #[arg(long, value_delimiter = ',', default_value = NARROWEST_MAZE)]
         also: Vec<String>,
     },
-    /// Single routes against pathfinding.
+    /// Single routes against pathfinding and hierarchical_pathfinding.
     Paths {
         /// A folder of Moving AI maps and their .scen files.
         maps: PathBuf,
@@ -42,7 +55,16 @@ enum Race {
 }
 
 fn main() {
-    match Race::parse() {
+    run(Race::parse());
+}
+
+fn run(race: Race) {
+    match race {
+        Race::All { maps } => {
+            run(Race::Paths { maps: maps.clone() });
+            run(Race::Fields { maps, also: vec![NARROWEST_MAZE.into()] });
+            crowds::run(&UNITS, &THREADS);
+        }
         Race::Crowds { units, threads } => crowds::run(&units, &threads),
         Race::Paths { maps } => paths::against_peers(&maps),
         Race::Fields { maps, also } => {

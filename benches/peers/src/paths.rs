@@ -1,11 +1,11 @@
-//! Single routes, against `pathfinding::astar`.
+//! Single routes, against `pathfinding::astar` and `hierarchical_pathfinding`.
 
 use std::path::Path;
 
 use throng::{AStar, Map, Method, PathOptions, Pathfinder, Query};
 
 use crate::grid::{Grid, STRAIGHT};
-use crate::{REFERENCE_MAPS, geometric_mean, load_map, on_threads, or_exit, timed};
+use crate::{REFERENCE_MAPS, geometric_mean, hierarchical, load_map, on_threads, or_exit, timed};
 
 const QUERIES: usize = 200;
 
@@ -66,16 +66,33 @@ pub fn against_peers(folder: &Path) {
         println!("{name:<18}{}", figures.map(|figure| format!("{figure:>14.0}")).concat());
         figures
     };
-    let rows = REFERENCE_MAPS.map(|name| {
+    let inputs = REFERENCE_MAPS.map(|name| {
         let map = load_map(folder, name);
         let all = or_exit(Query::load_all(folder.join(format!("{name}.map.scen")), &map));
         // Other queries come first, so that neither side is timed on asking the system for memory.
-        let queries =
-            [1, 0].map(|next| (0..QUERIES).map(|n| all[n * all.len() / QUERIES + next]).collect());
-        row(name, on_threads(1, || race(&map, &queries)))
+        (
+            name,
+            map,
+            [1, 0].map(|next| (0..QUERIES).map(|n| all[n * all.len() / QUERIES + next]).collect()),
+        )
     });
+    let rows = inputs
+        .each_ref()
+        .map(|(name, map, queries)| row(name, on_threads(1, || race(map, queries))));
     let means = std::array::from_fn(|column| geometric_mean(rows.map(|row| row[column])));
     let [theirs, plain, cold, prepared, ..] = row("geometric mean", means);
     let [plain, cold, prepared] = [plain, cold, prepared].map(|ours| theirs / ours);
     println!("astar is {plain:.1}× pathfinding; auto is {prepared:.0}×, and {cold:.0}× from cold.");
+
+    println!("\nThe same, and how much longer the routes are than the shortest");
+    println!("{:<18}{:>26}{:>18}", "map", "hierarchical_pathfinding", "sectors");
+    let ratios = inputs.each_ref().map(|(name, map, queries)| {
+        let [theirs, ours] = on_threads(1, || hierarchical::race(map, queries));
+        println!(
+            "{name:<18}{:>18.0}{:>+7.1}%{:>10.0}{:>+7.1}%",
+            theirs[0], theirs[1], ours[0], ours[1]
+        );
+        theirs[0] / ours[0]
+    });
+    println!("sectors are {:.0}× hierarchical_pathfinding.", geometric_mean(ratios));
 }

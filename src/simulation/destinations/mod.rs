@@ -158,7 +158,7 @@ impl Destinations {
         (self.accounts[index].key, self.accounts[index].has_moved) = (key, true);
         if let Some(place) = &mut self.places[index] {
             place.aim_at(map, target);
-            place.unrest = TICKS_OF_UNREST;
+            (place.unrest, place.is_outdated) = (TICKS_OF_UNREST, true);
         }
         self.rebuilds.detour.take_if(|detour| detour.destination == index);
     }

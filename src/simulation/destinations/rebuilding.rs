@@ -170,6 +170,7 @@ impl Destinations {
     fn take_over(&mut self, Rebuild { destination, field, visits, .. }: Rebuild, map: &Map) {
         let place = self.places[destination].as_mut().expect("leaving drops the rebuild");
         place.field = Some(Box::new(field));
+        place.is_outdated = self.accounts[destination].has_moved;
         place.reroute();
         self.accounts[destination].visits_for_a_field = visits;
         self.update_gathering(destination, map);

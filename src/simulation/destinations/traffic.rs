@@ -84,11 +84,11 @@ impl Traffic {
                 (fixed::to_cells(body.position), 0.7 * body.radius / QUANTA_PER_CELL);
             CellRect::new(Cell::containing(centre - half), Cell::containing(centre + half)).cells()
         };
-        let held: Vec<Cell> = crowd.holders().flat_map(under).collect();
-        if held != self.held {
-            for cell in std::mem::replace(&mut self.held, held) {
+        if !crowd.holders().flat_map(under).eq(self.held.iter().copied()) {
+            for cell in self.held.drain(..) {
                 self.map.reweigh(cell, ground.cost(cell) * self.map.grade());
             }
+            self.held.extend(crowd.holders().flat_map(under));
             self.has_changed = true;
         }
         self.held.iter().for_each(|&cell| self.map.reweigh(cell, u8::MAX));

@@ -18,13 +18,18 @@ impl Destinations {
     /// Does one tick's share of the planning.
     pub fn advance(&mut self, map: &Map, crowd: &Crowd) {
         for place in self.places.iter_mut().flatten() {
-            (place.is_rerouted, place.unrest) = (false, place.unrest.saturating_sub(1));
+            place.unrest = place.unrest.saturating_sub(1);
         }
         self.watch_segments(map, crowd);
         self.atlas.place_landmarks(map);
         self.build_new_fields(map, VISITS_PER_TICK);
         self.chase(map);
         self.reroute(map, crowd.starts_bar());
+    }
+
+    /// The units have read their fields.
+    pub fn forget_rerouting(&mut self) {
+        self.places.iter_mut().flatten().for_each(|place| place.is_rerouted = false);
     }
 
     pub fn finish(&mut self, map: &Map, crowd: &Crowd) {
