@@ -46,7 +46,6 @@ impl BitGrid {
 
     pub fn transposed(&self) -> Self {
         let mut turned = Self::clear(self.height, self.width);
-
         for (y, x) in (0..self.height)
             .step_by(8)
             .flat_map(|y| (0..self.width).step_by(8).map(move |x| (y, x)))

@@ -24,6 +24,11 @@ pub(super) fn needed_by(radius: f32) -> Clearance {
     acrosses.map(with).min().unwrap_or(least)
 }
 
+/// How many cells away a wall can still touch a body of this radius, in cells, on a cell's centre.
+pub(crate) fn reach_of(radius: f32) -> i32 {
+    (radius + 0.5) as i32
+}
+
 /// From a centre to the near side of the cell `cells` away, squared.
 fn along_one_axis(cells: i32) -> Clearance {
     (2 * cells.abs().min(RANGE + 1) - 1).max(0).pow(2) as Clearance

@@ -7,6 +7,7 @@ use super::{BitGrid, Cell, CellRect, Regions};
 
 /// An edit with a way round it within this many cells parts no region, and needs no new labelling.
 const WAY_ROUND: i32 = 32;
+/// After an edit whose surroundings are larger than this, the regions are labelled afresh.
 const MOST_CELLS_TO_FOLLOW: i32 = 256 * 256;
 
 /// The cells at whose centre a body fits. It can walk between any two that share a side.
@@ -43,10 +44,9 @@ impl Footing {
             .map(|regions| (regions, self.cells.crop(window)));
         for (cell, fits) in changes {
             self.cells.set(cell, fits);
-            self.columns
-                .get_mut()
-                .into_iter()
-                .for_each(|columns| columns.set(Cell::new(cell.y, cell.x), fits));
+            if let Some(columns) = self.columns.get_mut() {
+                columns.set(Cell::new(cell.y, cell.x), fits);
+            }
         }
         if let Some((mut regions, before)) = known
             && regions.follow_edit(&self.cells, window, &before)

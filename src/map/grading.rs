@@ -18,7 +18,7 @@ pub(crate) struct Share {
 }
 
 impl Share {
-    /// Those whose turn it is, with their numbers. Work that takes just one turn is too small to share out.
+    /// The bands whose turn it is, with their numbers. Work of just one turn stays on one thread.
     pub fn of<I: IndexedParallelIterator>(
         self,
         bands: I,
@@ -41,7 +41,7 @@ pub(crate) struct Band<'a> {
 }
 
 impl Band<'_> {
-    /// Gives new costs to the cells from a [`Map::index`] on. Those that cost all that they can stay so.
+    /// Gives new costs to the cells from a [`Map::index`] on. A cell at 255 keeps that cost.
     #[inline]
     pub fn paint(&mut self, index: usize, costs: &[u8]) {
         let old = &mut self.costs[index - self.first..][..costs.len()];
@@ -61,11 +61,9 @@ impl Map {
     pub(crate) fn graded(&self, grade: u8) -> Self {
         let costs: Vec<u8> = self.costs.iter().map(|&cost| cost.wrapping_mul(grade)).collect();
         let mut census = Box::new([0; 256]);
-        census
-            .iter_mut()
-            .step_by(grade.into())
-            .zip(&*self.census)
-            .for_each(|(new, &old)| *new = old);
+        for (new, &old) in census.iter_mut().step_by(grade.into()).zip(&*self.census) {
+            *new = old;
+        }
         Self { costs: Arc::new(costs), grade, census, ..self.clone() }
     }
 
@@ -108,10 +106,9 @@ impl Map {
                 (shifts, has_changed)
             })
             .reduce(none, |a, b| (std::array::from_fn(|cost| a.0[cost] + b.0[cost]), a.1 | b.1));
-        self.census
-            .iter_mut()
-            .zip(shifts)
-            .for_each(|(count, shift)| *count = count.wrapping_add_signed(shift));
+        for (count, shift) in self.census.iter_mut().zip(shifts) {
+            *count = count.wrapping_add_signed(shift);
+        }
         has_changed
     }
 }

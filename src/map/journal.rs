@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
-
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::CellRect;

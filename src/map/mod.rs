@@ -1,11 +1,11 @@
 //! The ground: terrain costs, walls, and what follows from them.
 
 mod bit_grid;
+mod bodies;
 mod clearance;
 mod footing;
 mod geometry;
 mod grading;
-mod inspect;
 mod journal;
 mod regions;
 pub(crate) mod sight;
@@ -14,12 +14,13 @@ pub(crate) mod stored;
 mod tests;
 
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use glam::Vec2;
 
 pub(crate) use bit_grid::{BitGrid, WINDOW};
 use clearance::Clearance;
+pub(crate) use clearance::reach_of;
 pub(crate) use footing::Footing;
 pub use geometry::{Cell, CellRect, Rect};
 pub(crate) use grading::{Band, Share};
@@ -251,29 +252,8 @@ impl Map {
         }
     }
 
-    fn remeasure_clearance_near(&mut self, edit: CellRect) {
-        let area = edit.grown(clearance::RANGE).intersection(self.bounds());
-        let (Some(clearance), Some(area)) = (self.clearance.get_mut(), area) else {
-            return;
-        };
-        let (clearance, measured) =
-            (Arc::make_mut(clearance), clearance::measure(&self.open.cells, area));
-        for (cell, &value) in area.cells().zip(&measured) {
-            clearance[cell.y as usize * self.width + cell.x as usize] = value;
-        }
-        for footing in self.wide_footings().iter_mut().map(Arc::make_mut) {
-            let needs = footing.needs;
-            footing.redraw(area, measured.iter().map(|&value| value >= needs));
-        }
-    }
-
     pub(crate) fn journal(&self) -> &Journal {
         &self.journal
-    }
-
-    /// The largest radius that a body can have, in world units.
-    pub(crate) fn largest_radius(&self) -> f32 {
-        Self::MAX_RADIUS_IN_CELLS * self.cell_size
     }
 
     /// The part of a world rectangle that is on the map, measured in cells.
@@ -292,28 +272,6 @@ impl Map {
         CellRect { min: self.bounds().clamp(first), max: self.bounds().clamp(last) }
     }
 
-    /// A number that is the same for all radii, in world units, that fit the same cells.
-    pub(crate) fn size_class(&self, radius: f32) -> u16 {
-        clearance::needed_by(radius / self.cell_size)
-    }
-
-    /// Where a body of `radius`, in world units, can stand. Bodies that fit alike share the answer.
-    pub(crate) fn footing(&self, radius: f32) -> Arc<Footing> {
-        let needs = self.size_class(radius);
-        if needs == self.open.needs {
-            return Arc::clone(&self.open);
-        }
-        let clearance = self.clearances();
-        let mut footings = self.wide_footings();
-        if let Some(known) = footings.iter().find(|footing| footing.needs == needs) {
-            return Arc::clone(known);
-        }
-        let cells = BitGrid::from_values(self.width, clearance, |value| value >= needs);
-        let footing = Arc::new(Footing::new(needs, cells));
-        footings.push(Arc::clone(&footing));
-        footing
-    }
-
     /// The cells that are not walls.
     #[inline]
     pub(crate) fn walkable(&self) -> &BitGrid {
@@ -325,6 +283,7 @@ impl Map {
         (1..=u8::MAX).find(|&cost| self.census[usize::from(cost)] > 0).unwrap_or(Self::OPEN)
     }
 
+    /// The highest cost of any open cell.
     pub(crate) fn costliest(&self) -> u8 {
         (1..=u8::MAX).rfind(|&cost| self.census[usize::from(cost)] > 0).unwrap_or(Self::OPEN)
     }
@@ -339,10 +298,6 @@ impl Map {
     #[inline]
     pub(crate) fn index(&self, cell: Cell) -> usize {
         cell.y as usize * self.width + cell.x as usize
-    }
-
-    fn wide_footings(&self) -> MutexGuard<'_, Vec<Arc<Footing>>> {
-        self.wide_footings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

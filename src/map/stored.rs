@@ -28,9 +28,9 @@ impl Ground {
             return Err(MapError::CostCount { expected, found });
         }
         let mut costs = Vec::with_capacity(expected);
-        self.runs
-            .iter()
-            .for_each(|&(cost, cells)| costs.resize(costs.len() + cells as usize, cost));
+        for &(cost, cells) in &self.runs {
+            costs.resize(costs.len() + cells as usize, cost);
+        }
         Map::from_costs(width, height, costs)?.with_cell_size(self.cell_size)
     }
 }

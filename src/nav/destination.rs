@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::field::{FieldGoal, FieldOptions, FlowField};
 use super::gathering::{self, Gathering};
 use super::sector::{Sectors, Segments};
-use crate::map::{CellRect, Footing, Map, Rect};
+use crate::map::{CellRect, Footing, Map, Rect, reach_of};
 use crate::simd::SimdLevel;
 
 /// A unit that stops must come this near to its goal, as a share of its radius.
@@ -222,7 +222,7 @@ impl Destination {
 
     /// Returns whether there is a field to repair.
     pub fn note_edit(&mut self, map: &Map, area: CellRect) -> bool {
-        let reach = (self.radius + 0.5) as i32;
+        let reach = reach_of(self.radius);
         self.segments.iter_mut().for_each(|segments| segments.note_edit(area.grown(reach)));
         let mut is_affected = false;
         for field in self.fields() {

@@ -26,8 +26,9 @@ pub(crate) struct Itinerary {
     /// The corners up to the next waypoint or the goal, each with the length that is left from it.
     /// Empty until the route is found.
     corners: Vec<(Vec2, f32)>,
+    /// The corner that it makes for.
     next: usize,
-    /// Of the whole leg.
+    /// Of the whole leg: the route from one waypoint to the next, or to the goal.
     cost: f32,
     /// The number of its request for a route, while that is open.
     pub ticket: Option<u64>,
@@ -39,6 +40,7 @@ pub(crate) struct Traveller<'a> {
     pub open: &'a BitGrid,
     pub position: Vec2,
     pub radius: f32,
+    /// How far it walks in a tick.
     pub step: f32,
 }
 
@@ -89,7 +91,7 @@ impl Itinerary {
     /// Takes the route for the present leg. The legs after it count as straight lines.
     pub fn follow(&mut self, route: &[Cell], goal: Vec2, cost: f32) {
         self.cost = cost;
-        let later = self.waypoints[self.waypoints_passed..].iter().chain([&goal]);
+        let later = self.waypoints_left().iter().chain([&goal]);
         let mut length: f32 =
             later.clone().zip(later.skip(1)).map(|(from, &to)| from.distance(to)).sum();
         self.corners.clear();

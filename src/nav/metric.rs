@@ -42,6 +42,14 @@ pub(crate) struct HalfSteps {
     pub diagonal: Option<u32>,
 }
 
+impl HalfSteps {
+    /// Half of the shortest way to a diagonal neighbour: two straight steps if there is no diagonal.
+    #[inline(always)]
+    pub fn to_corner(self) -> u32 {
+        self.diagonal.unwrap_or(2 * self.straight)
+    }
+}
+
 impl Metric {
     /// Every metric.
     pub const ALL: [Self; 6] = [
@@ -82,8 +90,8 @@ impl Metric {
     /// Half of a straight step, and half of the shortest way to a diagonal neighbour.
     #[inline(always)]
     pub(crate) fn half_lengths(self) -> [u64; 2] {
-        let HalfSteps { straight, diagonal } = self.half_steps();
-        [straight.into(), diagonal.unwrap_or(2 * straight).into()]
+        let steps = self.half_steps();
+        [steps.straight.into(), steps.to_corner().into()]
     }
 
     /// Between two cells on the map, over plain ground with no wall, in whole numbers.

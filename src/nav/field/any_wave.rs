@@ -40,7 +40,7 @@ impl AnyWave {
         let Self { plan: ref plan @ Plan { metric, tiling, ref sources, .. }, ref mut width } =
             *self;
         let least_step = i64::from(metric.unit()) * i64::from(terrain.cheapest);
-        let least_diagonal = stencil::diagonal(metric, terrain.cheapest);
+        let least_diagonal = stencil::least_diagonal(metric, terrain.cheapest);
         while let Err(setback) = either!(width, wave => {
             let setting = Setting { stencil: wave.stencil, tiling, terrain, sources, least_step, least_diagonal };
             wave.advance(&setting, run)

@@ -21,6 +21,8 @@ use crate::simd::LANES;
 pub(super) type Arrow = u16;
 /// The length of an arrow.
 const FULL: f32 = 127.0;
+/// Each part of a diagonal one: [`FULL`] / √2.
+const DIAGONAL: i32 = 90;
 
 /// Arrows are kept for the tile and one cell round it, in lines of whole vectors.
 pub(super) const LINE: usize = (SIDE as usize + 2).next_multiple_of(LANES);
@@ -223,6 +225,6 @@ pub(super) fn lowest_neighbour(wave: &AnyWave, cell: Cell, cost: i64) -> Option<
 }
 
 fn arrow_of((dx, dy): (i32, i32)) -> Arrow {
-    let length = if dx != 0 && dy != 0 { 90 } else { FULL as i32 };
+    let length = if dx != 0 && dy != 0 { DIAGONAL } else { FULL as i32 };
     Arrow::from_le_bytes([(dx * length) as u8, (dy * length) as u8])
 }

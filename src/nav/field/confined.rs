@@ -53,13 +53,4 @@ impl FlowField {
     pub(crate) fn fold(&mut self) {
         Arc::make_mut(&mut self.wave).fold();
     }
-
-    /// Frees the directions of the tiles, by column and row, that are not `in_use`.
-    pub(crate) fn drop_signposts(&mut self, in_use: impl Fn(Cell) -> bool) {
-        for (tile, signposts) in self.signposts.iter_mut().enumerate() {
-            if signposts.get().is_some() && !in_use(self.tiling.place(tile)) {
-                signposts.take();
-            }
-        }
-    }
 }

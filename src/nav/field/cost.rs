@@ -2,8 +2,11 @@
 
 use std::fmt::Debug;
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::map::Map;
+use crate::nav::Metric;
 
 /// A cell's cost to the goal, in the metric's units. A negative cost marks a wall.
 ///
@@ -74,5 +77,23 @@ impl Cost for i64 {
     #[inline(always)]
     fn as_lanes(_: &mut [Self]) -> Option<&mut [i32]> {
         None
+    }
+}
+
+/// The wave's whole number for one cell of plain ground.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Scale(f64);
+
+impl Scale {
+    pub fn of(map: &Map, metric: Metric) -> Self {
+        Self(f64::from(metric.unit()) * f64::from(map.grade()))
+    }
+
+    pub fn to_units(self, cost: f32) -> i64 {
+        (f64::from(cost) * self.0).round() as i64
+    }
+
+    pub fn to_cells(self, cost: i64) -> f32 {
+        (cost as f64 / self.0) as f32
     }
 }

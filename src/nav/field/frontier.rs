@@ -30,7 +30,6 @@ const FLANKS: [[usize; 2]; 8] = [[2, 3], [2, 3], [0, 1], [0, 1], [0, 2], [1, 3],
 
 /// Where in its tile a cell is.
 #[derive(Clone, Copy)]
-
 struct Place {
     /// A bit for each of its neighbours that is the tile's own.
     own: u8,

@@ -5,6 +5,7 @@ mod arrows;
 mod changes;
 mod confined;
 mod cost;
+mod directions;
 mod folding;
 mod frontier;
 mod lone_tile;
@@ -27,26 +28,22 @@ mod wave;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use fearless_simd::{dispatch, i32x8, prelude::*};
-use glam::Vec2;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::map::{BitGrid, Cell, CellRect, Map};
+use crate::map::{BitGrid, Cell, CellRect, Map, reach_of};
 use crate::nav::Metric;
-use crate::nav::lanes::Vec2x8;
 use any_wave::AnyWave;
 pub(crate) use arrows::Signposts;
 pub(crate) use confined::Confinement;
+pub(crate) use cost::Scale;
 pub(crate) use lone_tile::LoneTile;
-pub(crate) use options::Scale;
 pub use options::{Directions, FieldError, FieldGoal, FieldOptions};
 use plain_sight::PlainSight;
 pub(crate) use plane::SIDE as TILE_SIDE;
 pub(crate) use sample::{Places, Probes};
 use sources::Sources;
 use terrain::Terrain;
-pub(crate) use tiling::{Tiling, cells_of, tile_of};
+pub(crate) use tiling::{Tiling, cells_of, tile_of, tiles_under};
 use wave::{Plan, Run};
 
 /// A map with fewer tiles than this is built on the calling thread.
@@ -56,6 +53,8 @@ const FEWEST_TILES_FOR_THE_POOL: usize = 100;
 ///
 /// Costs count in cells of plain ground. They are the same bits on any number of threads and at any
 /// [`SimdLevel`](crate::SimdLevel).
+///
+/// Its serde layout is private, and holds within one release only.
 ///
 /// ```
 /// use throng::{Cell, FieldOptions, FlowField, Map, Vec2};
@@ -192,7 +191,7 @@ impl FlowField {
         if self.escape.take().is_some() {
             self.signposts.fill(OnceLock::new());
         }
-        let edit = edit.into().grown((self.options.radius / self.cell_size + 0.5) as i32);
+        let edit = edit.into().grown(reach_of(self.options.radius / self.cell_size));
         self.plain_sight.iter_mut().for_each(|sight| sight.note_edit(edit));
         Arc::make_mut(&mut self.wave).redraw(edit);
         Ok(())
@@ -200,13 +199,13 @@ impl FlowField {
 
     /// Whether no work is left.
     pub fn is_complete(&self) -> bool {
-        self.costs().is_some_and(AnyWave::is_complete)
+        self.reported_wave().is_some_and(AnyWave::is_complete)
             && self.plain_sight.as_ref().is_none_or(PlainSight::is_current)
     }
 
     /// The cost from `cell` to the goal, or `None` if the field has no route from there.
     pub fn cost(&self, cell: Cell) -> Option<f32> {
-        Some(self.scale.to_cells(self.costs()?.cost(cell)?))
+        Some(self.scale.to_cells(self.reported_wave()?.cost(cell)?))
     }
 
     /// Every cell's cost, row by row from the top; infinite where there is no route.
@@ -227,16 +226,6 @@ impl FlowField {
         count
     }
 
-    /// The way to go from the centre of `cell`, 1 long. Zero at a goal, and where there is no route.
-    pub fn direction(&self, cell: Cell) -> Vec2 {
-        self.direction_in_cells(cell.centre())
-    }
-
-    /// The way to go from a world position, blended between the cells round it.
-    pub fn direction_at(&self, position: Vec2) -> Vec2 {
-        self.direction_in_cells(position / self.cell_size)
-    }
-
     /// The bytes that the field holds.
     pub fn memory(&self) -> usize {
         let signposts = self.signposts.iter().filter_map(OnceLock::get).count();
@@ -247,49 +236,8 @@ impl FlowField {
             + signposts * size_of::<Signposts>()
     }
 
-    pub(crate) fn direction_in_cells(&self, point: Vec2) -> Vec2 {
-        if !point.is_finite() {
-            return Vec2::ZERO;
-        }
-        let half = Cell::containing(point * 2.0);
-        let from_centre = point - point.floor() - 0.5;
-        dispatch!(self.options.simd.0, simd => {
-            let mut probes = Probes::EMPTY;
-            let places = Places::new(i32x8::splat(simd, half.x), i32x8::splat(simd, half.y));
-            probes.read(0, self.signposts_in(Cell::new(places.tiles[0][0], places.tiles[1][0])), &places);
-            probes.blend(simd, Vec2x8::splat(simd, from_centre)).lane(0)
-        })
-    }
-
-    /// Those of the tile in a column and row.
-    #[inline]
-    pub(crate) fn signposts_in(&self, tile: Cell) -> &Signposts {
-        let posts = |tile: usize| self.signposts[tile].get().or_else(|| self.erect_signposts(tile));
-        self.tiling.index(tile).and_then(posts).map_or(&Signposts::BLANK, |posts| posts)
-    }
-
-    /// Makes the signposts that `old` has in one of so many equal parts of the map, before they are asked for.
-    pub(crate) fn prepare_like(&self, old: &Self, part: usize, parts: usize) {
-        let count = old.signposts.len();
-        (count * part / parts..count * (part + 1) / parts)
-            .into_par_iter()
-            .with_min_len(8)
-            .filter(|&tile| old.signposts[tile].get().is_some())
-            .for_each(|tile| _ = self.signposts_in(old.tiling.place(tile)));
-    }
-
-    #[cold]
-    fn erect_signposts(&self, tile: usize) -> Option<&Arc<Signposts>> {
-        let (wave, sight) = (self.costs()?, self.plain_sight.as_ref());
-        Some(self.signposts[tile].get_or_init(|| {
-            dispatch!(self.options.simd.0, simd => {
-                Signposts::erect(simd, wave, (&self.options, self.scale), sight, tile)
-            })
-        }))
-    }
-
     /// The wave whose costs the field reports.
-    fn costs(&self) -> Option<&AnyWave> {
+    fn reported_wave(&self) -> Option<&AnyWave> {
         if self.options.flee {
             self.escape.as_ref().map(|(wave, _)| wave)
         } else {
@@ -305,26 +253,15 @@ impl FlowField {
         self.for_each_reached_in(area, |cell, cost| visit(cell, self.scale.to_cells(cost)));
     }
 
-    /// The points that a walker passes from `start` on, a quarter of a cell apart. All are in cells.
-    pub(crate) fn track(&self, start: Vec2) -> impl Iterator<Item = Vec2> {
-        const STEP: f32 = 0.25;
-        let cost = self.cost(Cell::containing(start)).unwrap_or(0.0);
-        let next = |&point: &Vec2| {
-            Some(point + self.direction_in_cells(point) * STEP).filter(|&next| next != point)
-        };
-        // A field that is under repair may lead in a circle.
-        std::iter::successors(Some(start), next).take((2.0 * (cost + 2.0) / STEP) as usize)
-    }
-
     /// Gives each cost in the metric's whole numbers.
     #[inline]
     pub(crate) fn for_each_reached_in(&self, area: CellRect, visit: impl FnMut(Cell, i64)) {
-        if let Some(wave) = self.costs() {
+        if let Some(wave) = self.reported_wave() {
             wave.for_each_reached_in(area, visit);
         }
     }
 
-    /// Which of the two it is built on.
+    /// The map that it is built on: `traffic` if that is graded like it, unless it flees.
     pub(crate) fn ground_or_traffic<'a>(
         &self,
         ground: &'a Map,

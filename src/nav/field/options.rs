@@ -84,12 +84,17 @@ pub enum FieldError {
         /// [`Map::MAX_RADIUS_IN_CELLS`] in world units.
         largest: f32,
     },
-    /// The map has another size than the one that the field was built on.
+    /// The map has another size or cell size than the one that the field was built on.
     #[error("the field was built on a map of another size")]
     OtherMap,
 }
 
 impl FieldOptions {
+    pub(crate) fn check_without_goals(&self, map: &Map) -> Result<(), FieldError> {
+        // Every map has this cell.
+        self.check(map, &[Cell::default().into()])
+    }
+
     pub(crate) fn check(&self, map: &Map, goals: &[FieldGoal]) -> Result<(), FieldError> {
         let largest = map.largest_radius();
         if !(0.0..=largest).contains(&self.radius) {
@@ -103,23 +108,5 @@ impl FieldOptions {
         }
         let mut costs = goals.iter().map(|goal| goal.starting_cost).chain(self.cost_limit);
         costs.find(|cost| !(0.0..=1e12).contains(cost)).map_or(Ok(()), |c| Err(FieldError::Cost(c)))
-    }
-}
-
-/// The wave's whole number for one cell of plain ground.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Scale(f64);
-
-impl Scale {
-    pub fn of(map: &Map, metric: Metric) -> Self {
-        Self(f64::from(metric.unit()) * f64::from(map.grade()))
-    }
-
-    pub fn to_units(self, cost: f32) -> i64 {
-        (f64::from(cost) * self.0).round() as i64
-    }
-
-    pub fn to_cells(self, cost: i64) -> f32 {
-        (cost as f64 / self.0) as f32
     }
 }

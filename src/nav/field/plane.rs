@@ -34,9 +34,9 @@ pub(super) const fn offset((dx, dy): (i32, i32)) -> isize {
 pub(super) struct Edge {
     first: usize,
     /// From one of them to the next; 0 at a corner.
-    pub along: usize,
+    along: usize,
     /// From one of them to the halo.
-    pub outwards: isize,
+    outwards: isize,
 }
 
 impl Edge {

@@ -41,12 +41,12 @@ pub(super) fn any_angle(ahead: i64, beside: i64, step: i64) -> i64 {
 }
 
 /// No offer to a diagonal neighbour adds less than this, on ground of at least this `weight`.
-pub(super) fn diagonal(metric: Metric, weight: u8) -> i64 {
+pub(super) fn least_diagonal(metric: Metric, weight: u8) -> i64 {
     let (steps, weight) = (metric.half_steps(), i64::from(weight));
     match metric {
         // The cell may lie beside the way from another that costs no more than it does.
         Metric::AnyAngle => i64::from(metric.unit()) * weight,
-        _ => 2 * i64::from(steps.diagonal.unwrap_or(2 * steps.straight)) * weight,
+        _ => 2 * i64::from(steps.to_corner()) * weight,
     }
 }
 

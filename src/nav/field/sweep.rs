@@ -218,7 +218,7 @@ impl<S: Simd, G: Ground, const ANY_ANGLE: bool> Sweeper<S, G, ANY_ANGLE> {
         let straight = steps.straight as i32;
         let unreached = i32x8::splat(simd, stencil.unreached as i32);
         // A diagonal that is as long as two straight steps is as good as none.
-        let diagonal = steps.diagonal.unwrap_or(2 * steps.straight) as i32;
+        let diagonal = steps.to_corner() as i32;
         // What each source offers diagonally; nothing if the target's side of the corner is a wall.
         let mut leaving = *source;
         if !ANY_ANGLE {

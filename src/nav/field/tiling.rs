@@ -12,6 +12,12 @@ pub(crate) fn tile_of(cell: Cell) -> Cell {
     Cell::new(cell.x >> SIDE.ilog2(), cell.y >> SIDE.ilog2())
 }
 
+/// The columns and rows of the tiles that hold a part of `area`.
+#[inline]
+pub(crate) fn tiles_under(area: CellRect) -> CellRect {
+    CellRect::new(tile_of(area.min), tile_of(area.max))
+}
+
 /// The cells of the tile in a column and row, some of which may be off the map.
 pub(crate) fn cells_of(tile: Cell) -> CellRect {
     let min = Cell::new(tile.x * SIDE, tile.y * SIDE);
@@ -86,7 +92,7 @@ impl Tiling {
     /// The tiles that hold a part of `area`.
     pub fn covering(self, area: CellRect) -> impl Iterator<Item = usize> {
         (area.intersection(self.area()).into_iter())
-            .flat_map(|area| CellRect::new(tile_of(area.min), tile_of(area.max)).cells())
+            .flat_map(|area| tiles_under(area).cells())
             .filter_map(move |place| self.index(place))
     }
 

@@ -9,7 +9,6 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::cost::Cost;
-
 use super::folding::Shelf;
 use super::plane::{SIDE, at};
 use super::sources::Sources;

@@ -1,4 +1,4 @@
-//! The search itself. One loop serves plain A*, jump point search and the stepped lesson.
+//! The search itself. One loop serves plain A*, jump point search and the watched [`Search`](super::Search).
 
 use fearless_simd::{Level, Simd, dispatch};
 use rand::rngs::Xoshiro256PlusPlus;
@@ -10,9 +10,10 @@ use super::jumps::{Jumper, LEGAL_MOVES, Landing, stepped, surroundings};
 use super::landmarks::{Bearings, Landmarks};
 use super::nodes::{Nodes, Record};
 use super::open_set::{Entry, LOT_BITS, OpenSet};
+use super::route::extend_line;
 use super::smoothing::Smoother;
 use super::{AStar, Method, PathOptions, Route};
-use crate::map::{Cell, Footing, Map, Regions};
+use crate::map::{Cell, Footing, Map};
 use crate::nav::Metric;
 use crate::nav::metric::AROUND;
 use crate::simd::set_bits;
@@ -49,6 +50,7 @@ pub(crate) struct Engine {
     even_weight: Option<u64>,
     half_steps: [u64; 2],
     is_jumping: bool,
+    /// Draws the lots that break ties, if they are broken at random.
     lots: Option<Xoshiro256PlusPlus>,
     status: Status,
     pub(super) last_expanded: Cell,
@@ -61,7 +63,7 @@ impl Engine {
     /// The cells must be on the map, and the options valid.
     pub fn begin(&mut self, setting: Setting, options: &PathOptions, start: Cell, wanted: Cell) {
         let (map, goal) =
-            (setting.map, reachable_goal(setting.footing.regions(), options, start, wanted));
+            (setting.map, options.reachable_goal(setting.footing.regions(), start, wanted));
         self.nodes.begin(map);
         self.status = if goal.is_some() { Status::Searching } else { Status::NoRoute };
         let Some(goal) = goal else { return };
@@ -89,7 +91,7 @@ impl Engine {
         };
         self.open.begin(spread * u64::from(options.grid_metric().unit()) * u64::from(cheapest));
         self.nodes.improve(start, 0, 0);
-        self.enqueue(start, 0, self.estimate.from(start));
+        self.enqueue(start, 0, self.estimate.at(start));
     }
 
     pub fn is_searching(&self) -> bool {
@@ -101,19 +103,19 @@ impl Engine {
     pub fn run(&mut self, setting: Setting, budget: u64) -> u64 {
         let mut work = 0;
         dispatch!(Level::new(), simd => while self.is_searching() && work < budget {
-                    let entry = self.open.pop(|cell| self.nodes.is_closed(cell));
-                    let cell = entry.expect("the goal is in the start's region").cell();
-                    let record = self.nodes.close(cell);
-        self.last_expanded = cell;
-                    work += 1;
-                    if cell == self.goal {
-                        self.status = Status::Found;
-                    } else if self.is_jumping {
-                        work += self.open_jump_points(simd, setting, cell, record);
-                    } else {
-                        self.open_neighbours(simd, setting, cell, record.cost_so_far());
-                    }
-                });
+            let entry = self.open.pop(|cell| self.nodes.is_closed(cell));
+            let cell = entry.expect("the goal is in the start's region").cell();
+            let record = self.nodes.close(cell);
+            self.last_expanded = cell;
+            work += 1;
+            if cell == self.goal {
+                self.status = Status::Found;
+            } else if self.is_jumping {
+                work += self.open_jump_points(simd, setting, cell, record);
+            } else {
+                self.open_neighbours(simd, setting, cell, record.cost_so_far());
+            }
+        });
         work
     }
 
@@ -202,7 +204,7 @@ impl Engine {
 
     #[inline(always)]
     fn cost_left<S: Simd>(&self, simd: S, setting: Setting, cell: Cell) -> u64 {
-        let by_distance = self.estimate.from(cell);
+        let by_distance = self.estimate.at(cell);
         match (setting.landmarks, &self.bearings) {
             (Some(landmarks), Some(goal)) => {
                 by_distance.max(landmarks.least_cost(simd, cell, goal))
@@ -250,38 +252,5 @@ impl Engine {
 
     pub fn memory(&self) -> usize {
         self.nodes.memory()
-    }
-}
-
-/// The cell that a route from `start` is to end in, if there is one.
-pub(super) fn reachable_goal(
-    regions: &Regions,
-    options: &PathOptions,
-    start: Cell,
-    wanted: Cell,
-) -> Option<Cell> {
-    let own = regions.at(start)?;
-    match regions.at(wanted) {
-        Some(region) if region == own => Some(wanted),
-        _ if options.or_nearest => regions.nearest(wanted, |region| region == own),
-        _ => None,
-    }
-}
-
-/// Adds a cell to a list of turns. With four neighbours, a diagonal becomes a staircase.
-pub(super) fn extend_line(corners: &mut Vec<Cell>, cell: Cell, is_four_way: bool) {
-    while let Some(&last) = corners.last()
-        && is_four_way
-        && last.x != cell.x
-        && last.y != cell.y
-    {
-        let (dx, dy) = last.way_to(cell);
-        extend_line(corners, last.offset(dx, 0), false);
-        extend_line(corners, last.offset(dx, dy), false);
-    }
-    match corners[..] {
-        [.., last] if last == cell => {}
-        [.., before, ref mut last] if before.way_to(*last) == last.way_to(cell) => *last = cell,
-        _ => corners.push(cell),
     }
 }

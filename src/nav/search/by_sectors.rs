@@ -1,32 +1,24 @@
 //! A route by way of sectors: a field along the portals' way, followed down.
 
-use super::astar::{extend_line, reachable_goal};
+use super::route::extend_line;
 use super::smoothing::Smoother;
 use super::{PathOptions, Route};
 use crate::map::{Cell, Map};
 use crate::nav::Metric;
-use crate::nav::field::FieldOptions;
 use crate::nav::sector::Sectors;
 
 /// The field covers this many cells round each portal, so that the route need not pass through any.
 const MARGIN: i32 = 14;
 
-impl PathOptions {
-    /// The options of the fields and sectors that serve such routes.
-    pub(super) fn for_fields(&self) -> FieldOptions {
-        FieldOptions { metric: self.grid_metric(), radius: self.radius, ..FieldOptions::default() }
-    }
-}
-
-/// The route, and the work that it took in visits to tiles. `map` has the walls of the sectors' own.
+/// The route, and the work that it took in visits to tiles. `map` must have the walls that the
+/// sectors were surveyed on.
 pub(crate) fn route_by_sectors(
     sectors: &Sectors,
     map: &Map,
     options: &PathOptions,
     (from, to): (Cell, Cell),
 ) -> (Option<Route>, usize) {
-    let Some(goal) = reachable_goal(map.footing(options.radius).regions(), options, from, to)
-    else {
+    let Some(goal) = options.reachable_goal(map.footing(options.radius).regions(), from, to) else {
         return (None, 0);
     };
     let (field, work) =

@@ -42,7 +42,7 @@ impl Estimate {
         let step = f64::from(metric.unit()) * f64::from(cheapest) * f64::from(choices.weight);
         let diagonal_of = |metric: Metric| {
             let steps = metric.half_steps();
-            steps.diagonal.map_or(2.0, |half| f64::from(half) / f64::from(steps.straight))
+            f64::from(steps.to_corner()) / f64::from(steps.straight)
         };
         let diagonal = match choices.heuristic {
             None => diagonal_of(metric),
@@ -59,7 +59,7 @@ impl Estimate {
     }
 
     #[inline(always)]
-    pub fn from(&self, cell: Cell) -> u64 {
+    pub fn at(&self, cell: Cell) -> u64 {
         if self.direct > 0.0 {
             return ((cell.distance_squared(self.goal) as f64).sqrt() * self.direct) as u64;
         }

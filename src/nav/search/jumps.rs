@@ -9,9 +9,10 @@ use crate::map::{BitGrid, Cell, WINDOW};
 use crate::nav::metric::AROUND;
 use crate::simd::set_bits;
 
+/// The new cells in a window, which starts on the last cell of the one before.
+const REACH: i32 = WINDOW - 1;
 /// A straight jump gives up after this many windows, and the search goes on from there if it must.
 const MOST_WINDOWS: i32 = 4;
-const REACH: i32 = WINDOW - 1;
 /// So does a diagonal one after this many steps, or after more if it heads for the goal.
 const LONGEST_DIAGONAL: i32 = 16;
 const LONGEST_DIAGONAL_TO_GOAL: i32 = 64;
@@ -92,36 +93,36 @@ impl Jumper<'_> {
     #[inline(always)]
     pub fn jump_from(&mut self, cell: Cell, cost: u64, came_by: Option<usize>) -> u64 {
         let near = surroundings(self.rows, cell);
+        // This covers the straight jumps.
         let mut work = 2;
         for towards in set_bits(
             came_by.map_or(LEGAL_MOVES[near], |came_by| ONWARD_MOVES[near][came_by]).into(),
         ) {
-            work += match towards {
+            match towards {
                 0 => self.jump_straight::<0>(cell, cost),
                 1 => self.jump_straight::<1>(cell, cost),
                 2 => self.jump_straight::<2>(cell, cost),
                 3 => self.jump_straight::<3>(cell, cost),
-                4 => self.jump_diagonally::<4, 0, 2>(cell, cost),
-                5 => self.jump_diagonally::<5, 1, 3>(cell, cost),
-                6 => self.jump_diagonally::<6, 1, 2>(cell, cost),
-                _ => self.jump_diagonally::<7, 0, 3>(cell, cost),
-            };
+                4 => work += self.jump_diagonally::<4, 0, 2>(cell, cost),
+                5 => work += self.jump_diagonally::<5, 1, 3>(cell, cost),
+                6 => work += self.jump_diagonally::<6, 1, 2>(cell, cost),
+                _ => work += self.jump_diagonally::<7, 0, 3>(cell, cost),
+            }
         }
         work
     }
 
     #[inline(always)]
-    fn jump_straight<const TOWARDS: usize>(&mut self, from: Cell, cost: u64) -> u64 {
+    fn jump_straight<const TOWARDS: usize>(&mut self, from: Cell, cost: u64) {
         let Scan { steps, is_wall, .. } = self.scan::<TOWARDS>(from);
         let to_goal = (self.goal.x - from.x).abs() + (self.goal.y - from.y).abs();
         let meets_goal = to_goal < steps && stepped(from, TOWARDS, to_goal) == self.goal;
         if meets_goal || !is_wall {
             self.land(from, cost, TOWARDS, if meets_goal { to_goal } else { steps }, false);
         }
-        0
     }
 
-    /// `ACROSS` and `DOWN` are the two straight parts of the move.
+    /// `ACROSS` and `DOWN` are the two straight parts of the move. Returns the work that it took.
     #[inline(always)]
     fn jump_diagonally<const TOWARDS: usize, const ACROSS: usize, const DOWN: usize>(
         &mut self,

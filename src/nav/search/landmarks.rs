@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::PathOptions;
 use crate::map::{Cell, CellRect, Map, Regions, Revision};
 use crate::nav::Metric;
-use crate::nav::field::{FieldGoal, FlowField};
+use crate::nav::field::{FieldGoal, FlowField, TILE_SIDE};
 
 /// For each region. Their costs take 28 bytes a cell, and one vector compares them all.
 const COUNT: usize = 7;
@@ -21,7 +21,7 @@ const SMALLEST_REGION: u32 = 1024;
 const WORK_PER_VISIT: u64 = 100;
 const CELLS_PER_WORK: u64 = 12;
 /// Rows that are copied at a time: one band of tiles.
-const BAND: i32 = 32;
+const BAND: i32 = TILE_SIDE;
 
 /// A goal's costs to the landmarks, and all bits set for those that were ready.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -47,6 +47,7 @@ pub(crate) struct Landmarks {
     width: usize,
     /// [`COUNT`] for each cell, row by row, and one more so that the last can be read as a vector.
     costs: Vec<i32>,
+    /// How many of them are finished.
     ready: usize,
     survey: Option<Survey>,
     /// Work that searches have done, and that may be spent here.
@@ -65,11 +66,12 @@ impl Landmarks {
             None => *self = Self { kind, width: map.width() as usize, ..Self::default() },
             Some(edits) => {
                 if let Some(survey) = &mut self.survey {
-                    let is_same_map = edits
+                    // The field refuses a map whose cell size has changed since.
+                    let is_repairable = edits
                         .into_iter()
                         .all(|edit| survey.field.note_edit(map, edit.area).is_ok());
                     (survey.rows_copied, survey.remotest) = (0, Vec::new());
-                    self.survey.take_if(|_| !is_same_map);
+                    self.survey.take_if(|_| !is_repairable);
                 }
             }
         }

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::Heuristic;
-use crate::map::{Cell, Map};
+use crate::map::{Cell, Map, Regions};
 use crate::nav::Metric;
+use crate::nav::field::FieldOptions;
 
 /// The kind of route to find.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -109,5 +110,25 @@ impl PathOptions {
     /// The metric that the search itself runs in.
     pub(super) fn grid_metric(&self) -> Metric {
         if self.metric == Metric::AnyAngle { Metric::Octile } else { self.metric }
+    }
+
+    /// The options of the fields and sectors that serve such routes.
+    pub(super) fn for_fields(&self) -> FieldOptions {
+        FieldOptions { metric: self.grid_metric(), radius: self.radius, ..FieldOptions::default() }
+    }
+
+    /// The cell that a route from `start` is to end in, if there is one.
+    pub(super) fn reachable_goal(
+        &self,
+        regions: &Regions,
+        start: Cell,
+        wanted: Cell,
+    ) -> Option<Cell> {
+        let own = regions.at(start)?;
+        match regions.at(wanted) {
+            Some(region) if region == own => Some(wanted),
+            _ if self.or_nearest => regions.nearest(wanted, |region| region == own),
+            _ => None,
+        }
     }
 }

@@ -48,8 +48,11 @@ impl Pathfinder {
     pub fn prepare(&mut self, map: &Map) -> Result<(), PathError> {
         self.options.check(map, [])?;
         let footing = map.footing(self.options.radius);
+        // A footing works these out when it is first asked. Only jumps read its columns.
         footing.regions();
-        footing.columns();
+        if self.options.method == Method::Auto && map.is_even() {
+            footing.columns();
+        }
         self.catch_up(map, u64::MAX);
         Ok(())
     }

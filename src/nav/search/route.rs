@@ -33,3 +33,21 @@ pub(super) fn cells_along(corners: &[Cell]) -> impl Iterator<Item = Cell> {
     });
     corners.first().copied().into_iter().chain(after_first)
 }
+
+/// Adds a cell to a list of turns. With four neighbours, a diagonal becomes a staircase.
+pub(super) fn extend_line(corners: &mut Vec<Cell>, cell: Cell, is_four_way: bool) {
+    while let Some(&last) = corners.last()
+        && is_four_way
+        && last.x != cell.x
+        && last.y != cell.y
+    {
+        let (dx, dy) = last.way_to(cell);
+        extend_line(corners, last.offset(dx, 0), false);
+        extend_line(corners, last.offset(dx, dy), false);
+    }
+    match corners[..] {
+        [.., last] if last == cell => {}
+        [.., before, ref mut last] if before.way_to(*last) == last.way_to(cell) => *last = cell,
+        _ => corners.push(cell),
+    }
+}

@@ -7,6 +7,8 @@ use crate::map::{Cell, Map, sight};
 
 /// Two ways whose costs differ by less than this share count as equally good.
 const ROUNDING: f64 = 1e-9;
+/// The share of its radius that must clear the walls, so that a body that fits exactly passes.
+const CLEARANCE: f32 = 0.999;
 
 /// Memory that one route after another can use.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,7 +25,7 @@ impl Smoother {
     pub fn straighten(&mut self, map: &Map, radius: f32, corners: &mut Vec<Cell>) -> f64 {
         let Self { cells, cost_so_far, bends } = self;
         let ground =
-            Ground { map, radius: 0.999 * radius / map.cell_size(), is_even: map.is_even() };
+            Ground { map, radius: CLEARANCE * radius / map.cell_size(), is_even: map.is_even() };
         cells.clear();
         cells.extend(cells_along(corners));
         cost_so_far.clear();

@@ -91,7 +91,7 @@ impl Search {
     /// What it knows of `cell`, if it has reached it.
     pub fn node(&self, cell: Cell) -> Option<Node> {
         let record = self.bounds.contains(cell).then(|| self.engine.nodes.get(cell))??;
-        let (g, h) = (record.cost_so_far(), self.engine.estimate.from(cell));
+        let (g, h) = (record.cost_so_far(), self.engine.estimate.at(cell));
         let [g, h, f] = [g, h, g + h]
             .map(|cost| (cost as f64 / f64::from(self.options.grid_metric().unit())) as f32);
         Some(Node { g, h, f, parent: self.engine.came_from(cell), is_closed: record.is_closed() })

@@ -3,7 +3,7 @@
 use super::graph::{Node, Sectors};
 use super::search::PortalSearch;
 use crate::map::{BitGrid, Cell, CellRect, sight};
-use crate::nav::field::{Confinement, TILE_SIDE, tile_of};
+use crate::nav::field::{Confinement, TILE_SIDE, tiles_under};
 
 pub(super) struct Corridor<'a> {
     graph: &'a Sectors,
@@ -68,7 +68,7 @@ impl<'a> Corridor<'a> {
 
 /// The columns and rows of the tiles within `margin` cells of `cell`.
 pub(super) fn tiles_round(cell: Cell, margin: i32) -> CellRect {
-    CellRect::new(tile_of(cell.offset(-margin, -margin)), tile_of(cell.offset(margin, margin)))
+    tiles_under(CellRect::from(cell).grown(margin))
 }
 
 /// The portals of a way, for so many `sectors` from its `entry`. Each sector has two.

@@ -7,10 +7,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::corridor::Corridor;
+use super::landmarks::Landmarks;
 use super::portals::{MOST_PORTALS, Portal, Sector};
 use super::search::PortalSearch;
-use super::survey::Survey;
-use crate::map::{Cell, Map, Revision};
+use crate::map::{Cell, Map, Revision, reach_of};
 use crate::nav::field::{
     FieldError, FieldGoal, FieldOptions, FlowField, LoneTile, TILE_SIDE, Tiling,
 };
@@ -74,6 +74,8 @@ impl Changes {
 /// It builds fields that cover only the way from some cells to their goal, which on a large map is
 /// a small share of the work. It notices edits to the map, and surveys just those sectors again.
 ///
+/// Its serde layout is private, and holds within one release only.
+///
 /// ```
 /// use throng::{Cell, FieldOptions, Map, Sectors};
 ///
@@ -93,13 +95,13 @@ pub struct Sectors {
     pub(super) sectors: Vec<Sector>,
     /// For each: the cost of its ground if that is even and has no wall, or else 0.
     pub(super) plain_weights: Vec<u8>,
-    pub(super) survey: Survey,
+    pub(super) landmarks: Landmarks,
 }
 
 impl Sectors {
     /// Surveys the whole map, on the current rayon pool. A cost limit and fleeing are ignored.
     pub fn new(map: &Map, options: &FieldOptions) -> Result<Self, FieldError> {
-        options.check(map, &[Cell::default().into()])?;
+        options.check_without_goals(map)?;
         let (tiling, size_class) = (Tiling::of(map), map.size_class(options.radius));
         let options = FieldOptions { cost_limit: None, flee: false, ..*options };
         let revision = map.journal().revision();
@@ -110,7 +112,7 @@ impl Sectors {
             tiling,
             sectors: Vec::new(),
             plain_weights: Vec::new(),
-            survey: Survey::default(),
+            landmarks: Landmarks::default(),
         };
         (graph.sectors, graph.plain_weights) =
             graph.survey_sectors(map, &(0..tiling.count()).collect::<Vec<_>>()).into_iter().unzip();
@@ -151,7 +153,7 @@ impl Sectors {
         let footing = map.footing(self.options.radius);
         let mut tile = LoneTile::new(map, &footing.cells, self.options.metric);
         let (mut search, mut corridor) =
-            (PortalSearch::from(self, map, &mut tile, goals), Corridor::new(self));
+            (PortalSearch::new(self, map, &mut tile, goals), Corridor::new(self));
         let mut budget = usize::MAX;
         for &start in starts.iter().filter(|&&start| footing.cells.get(start)) {
             let entry = search
@@ -188,7 +190,8 @@ impl Sectors {
             return Changes { sectors: (0..self.sectors.len()).collect(), opens_shortcut: true };
         };
         self.revision = map.journal().revision();
-        let reach = (self.options.radius / map.cell_size() + 0.5) as i32 + 1;
+        // One cell more, since portals depend on the cells across the border.
+        let reach = reach_of(self.options.radius / map.cell_size()) + 1;
         let mut touched: Vec<usize> =
             edits.clone().flat_map(|edit| self.tiling.covering(edit.area.grown(reach))).collect();
         touched.sort_unstable();

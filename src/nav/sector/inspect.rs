@@ -12,7 +12,7 @@ impl Sectors {
 
     /// The cells at which routes cross from one sector into the next, on `map` as it is now.
     pub fn portals(&mut self, map: &Map) -> Result<Vec<Cell>, FieldError> {
-        self.options.check(map, &[Cell::default().into()])?;
+        self.options.check_without_goals(map)?;
         self.update(map);
         Ok(self.sectors.iter().flat_map(|sector| &sector.portals).map(|at| at.cell).collect())
     }
@@ -32,8 +32,7 @@ impl Sectors {
             return Ok(Vec::new());
         }
         let mut tile = LoneTile::new(map, &footing.cells, self.metric());
-        let (mut search, mut budget) =
-            (PortalSearch::from(self, map, &mut tile, goals), usize::MAX);
+        let (mut search, mut budget) = (PortalSearch::new(self, map, &mut tile, goals), usize::MAX);
         let entry = search.way_from(self, &mut tile, start, &mut budget).ok().flatten();
         Ok(way(self, &search, entry, usize::MAX).collect())
     }

@@ -6,10 +6,10 @@
 mod corridor;
 mod graph;
 mod inspect;
+mod landmarks;
 mod portals;
 mod search;
 mod segments;
-mod survey;
 mod vista;
 
 pub(crate) use graph::Changes;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::survey::{Bearings, UNKNOWN};
+use super::landmarks::{Bearings, UNKNOWN};
 use crate::map::{Cell, Map};
 use crate::nav::Metric;
 use crate::nav::field::{LoneTile, TILE_SIDE, cells_of};

@@ -9,8 +9,8 @@ use std::collections::{BTreeSet, BinaryHeap};
 use serde::{Deserialize, Serialize};
 
 use super::graph::{Node, Sectors};
+use super::landmarks::{self, Bearings, UNKNOWN};
 use super::portals::NO_WAY;
-use super::survey::{self, Bearings, UNKNOWN};
 use crate::map::{Cell, Map};
 use crate::nav::Metric;
 use crate::nav::field::{FieldGoal, LoneTile, Scale, cells_of, tile_of};
@@ -84,7 +84,7 @@ pub(super) struct PortalSearch {
 }
 
 impl PortalSearch {
-    pub fn from(graph: &Sectors, map: &Map, tile: &mut LoneTile, goals: &[FieldGoal]) -> Self {
+    pub fn new(graph: &Sectors, map: &Map, tile: &mut LoneTile, goals: &[FieldGoal]) -> Self {
         let mut search = Self {
             goals: Vec::new(),
             directory: vec![0; graph.sectors.len()],
@@ -106,9 +106,9 @@ impl PortalSearch {
                 }
                 for (number, portal) in graph.sectors[sector].portals.iter().enumerate() {
                     let cost = if part == cells { Some(0) } else { tile.cost(portal.cell) };
-                    cost.inspect(|cost| {
-                        search.open(graph, Node::new(sector, number), start + cost, None)
-                    });
+                    if let Some(cost) = cost {
+                        search.open(graph, Node::new(sector, number), start + cost, None);
+                    }
                 }
             }
         }
@@ -180,10 +180,13 @@ impl PortalSearch {
         }
         if !is_resumed {
             let bearings = exits.iter().fold(UNKNOWN, |least, &(node, cost)| {
-                survey::through(least, graph.portal(node).bearings, cost)
+                landmarks::through(least, graph.portal(node).bearings, cost)
             });
             *budget = budget.saturating_sub(self.open.len() / (8 * EXPANSIONS_PER_VISIT));
-            self.head_for(graph, Aim { cell: start, bearings: graph.survey.only_placed(bearings) });
+            self.head_for(
+                graph,
+                Aim { cell: start, bearings: graph.landmarks.only_placed(bearings) },
+            );
         }
         let mut found = best(self);
         while self.open.peek().is_some_and(|entry| entry.0.f() < found.0) && !exits.is_empty() {
@@ -277,7 +280,7 @@ impl PortalSearch {
         let straight = ((dx * dx + dy * dy) as f32).sqrt();
         // A diagonal step may be shorter than its straight line.
         let least = if graph.metric() == Metric::Chebyshev { dx.max(dy) as f32 } else { straight };
-        let by_landmarks = survey::least_cost(&portal.bearings, &aim.bearings);
+        let by_landmarks = landmarks::least_cost(&portal.bearings, &aim.bearings);
         (by_landmarks.max(least * self.least_step) + GREED * straight * self.least_step) as i64
     }
 

@@ -14,7 +14,7 @@ use super::search::{PortalSearch, Unfinished};
 use super::vista::{Lookout, Vista};
 use crate::map::{BitGrid, Cell, CellRect, Map};
 use crate::nav::field::{
-    Confinement, FieldGoal, FlowField, LoneTile, TILE_SIDE, cells_of, tile_of,
+    Confinement, FieldGoal, FlowField, LoneTile, TILE_SIDE, cells_of, tile_of, tiles_under,
 };
 use crate::nav::metric::AROUND;
 use crate::simd::set_bits;
@@ -22,8 +22,10 @@ use crate::simd::set_bits;
 /// The field reaches this many sectors ahead of a lone unit, and one more for each occupied sector
 /// within two of its own, so that a wide crowd is not drawn together. Half of it may be used up.
 const LOOK_AHEAD: usize = 8;
-/// The cells that it covers round a unit and round the way, and the least that may be left of those.
-const MARGINS: [i32; 2] = [2 * TILE_SIDE, 24];
+/// The cells that it covers round a unit, and round the way.
+const UNIT_MARGIN: i32 = 2 * TILE_SIDE;
+const WAY_MARGIN: i32 = 24;
+/// It is built again once a unit has fewer than this many cells of it round itself.
 const LEAST_MARGIN: i32 = TILE_SIDE;
 /// A crowd that is spread over more sectors than this gets a whole field.
 const MOST_SECTORS: usize = 3000;
@@ -138,18 +140,15 @@ impl Segments {
         if changes.opens_shortcut || places.any(|place| self.on_ways.get(place) || is_near(place)) {
             self.forget_ways();
         }
-        self.search
-            .iter_mut()
-            .for_each(|search| changes.sectors.iter().for_each(|&sector| search.scar(sector)));
+        if let Some(search) = &mut self.search {
+            changes.sectors.iter().for_each(|&sector| search.scar(sector));
+        }
     }
 
     /// An edit has changed some of the map, though perhaps no way over portals.
     pub fn note_edit(&mut self, area: CellRect) {
-        let sectors = CellRect::new(tile_of(area.min), tile_of(area.max)).grown(1);
-        let mut goals = self
-            .goals
-            .iter()
-            .map(|goal| CellRect::new(tile_of(goal.cells.min), tile_of(goal.cells.max)));
+        let sectors = tiles_under(area).grown(1);
+        let mut goals = self.goals.iter().map(|goal| tiles_under(goal.cells));
         if goals.any(|goal| sectors.intersection(goal).is_some())
             || self.starts.keys().any(|&sector| sectors.contains(sector))
         {
@@ -195,7 +194,7 @@ impl Segments {
         let mut search = self
             .search
             .take()
-            .unwrap_or_else(|| PortalSearch::from(graph, map, &mut tile, &self.goals));
+            .unwrap_or_else(|| PortalSearch::new(graph, map, &mut tile, &self.goals));
         while *budget > 0
             && let Some((sector, cells)) = self.newcomers.pop_first()
         {
@@ -208,7 +207,7 @@ impl Segments {
         let mut outcome = self.find_ways(lookout, &mut search, &mut tile, field, budget);
         if outcome == Err(Unfinished::Scarred) {
             (search, self.is_outdated) =
-                (PortalSearch::from(graph, map, &mut tile, &self.goals), true);
+                (PortalSearch::new(graph, map, &mut tile, &self.goals), true);
             self.starts.values_mut().flatten().for_each(|start| start.entry = None);
             self.best_vista = None;
             outcome = self.find_ways(lookout, &mut search, &mut tile, field, budget);
@@ -316,11 +315,11 @@ impl Segments {
         let (mut corridor, mut ends) = (Corridor::new(lookout.graph), Vec::new());
         for &start @ Start { cell, entry, vista } in self.starts.values().flatten() {
             let sectors = look_ahead(&self.occupied, cell);
-            corridor.add_round(cell, MARGINS[0]);
+            corridor.add_round(cell, UNIT_MARGIN);
             if let Some((end, vista)) = start.straight_on(sectors).zip(vista) {
-                corridor.add_line(cell, end, MARGINS[1]);
+                corridor.add_line(cell, end, WAY_MARGIN);
                 ends.push((tile_of(end), vista));
-            } else if let Some(end) = corridor.add_way(search, entry.flatten(), sectors, MARGINS[1])
+            } else if let Some(end) = corridor.add_way(search, entry.flatten(), sectors, WAY_MARGIN)
             {
                 corridor.add_line(cell, end, 0);
             }

@@ -15,6 +15,8 @@ use crate::nav::field::{FieldGoal, LoneTile};
 const COUNT: usize = 16;
 /// In cells: how much shorter edits may make the ways before the landmarks are dropped.
 const MOST_ERROR: f32 = 64.0;
+/// Across a wider opening, mending does not carry the old bearings from one side to the other.
+const MOST_MENDED_SECTORS: usize = 16;
 
 /// The cost to each landmark.
 pub(super) type Bearings = [f32; COUNT];
@@ -36,7 +38,7 @@ pub(super) fn least_cost(from: &Bearings, to: &Bearings) -> f32 {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Survey {
+pub(super) struct Landmarks {
     placed: usize,
     /// The search from the next landmark.
     search: Option<PortalSearch>,
@@ -44,7 +46,7 @@ pub(super) struct Survey {
     error: f32,
 }
 
-impl Survey {
+impl Landmarks {
     pub fn only_placed(&self, bearings: Bearings) -> Bearings {
         std::array::from_fn(|n| if n < self.placed { bearings[n] } else { f32::INFINITY })
     }
@@ -54,9 +56,9 @@ impl Sectors {
     /// Goes on placing landmarks, for as long as this many visits to tiles take. With no limit,
     /// the searches run side by side.
     pub(crate) fn place_landmarks(&mut self, map: &Map, mut budget: usize) {
-        while self.survey.placed < COUNT && budget == usize::MAX {
-            let batch = self.survey.placed
-                ..COUNT.min(self.survey.placed + rayon::current_num_threads().min(4));
+        while self.landmarks.placed < COUNT && budget == usize::MAX {
+            let batch = self.landmarks.placed
+                ..COUNT.min(self.landmarks.placed + rayon::current_num_threads().min(4));
             let footing = map.footing(self.options.radius);
             let finished = |number: usize| {
                 let mut search = self.search_from_landmark(map, &footing, number);
@@ -66,18 +68,18 @@ impl Sectors {
             let searches: Vec<PortalSearch> = batch.into_par_iter().map(finished).collect();
             self.take_bearings(&searches);
         }
-        while self.survey.placed < COUNT && budget > 0 {
-            let mut search = (self.survey.search.take()).unwrap_or_else(|| {
+        while self.landmarks.placed < COUNT && budget > 0 {
+            let mut search = (self.landmarks.search.take()).unwrap_or_else(|| {
                 self.search_from_landmark(
                     map,
                     &map.footing(self.options.radius),
-                    self.survey.placed,
+                    self.landmarks.placed,
                 )
             });
             while search.advance(self, i64::MAX) {
                 budget -= 1;
                 if budget == 0 {
-                    self.survey.search = Some(search);
+                    self.landmarks.search = Some(search);
                     return;
                 }
             }
@@ -98,12 +100,12 @@ impl Sectors {
             .largest()
             .and_then(|(largest, _)| regions.nearest(on_edge, |region| region == largest));
         let mut tile = LoneTile::new(map, &footing.cells, self.metric());
-        PortalSearch::from(self, map, &mut tile, landmark.map(FieldGoal::from).as_slice())
+        PortalSearch::new(self, map, &mut tile, landmark.map(FieldGoal::from).as_slice())
     }
 
     /// Takes the finished searches of the next landmarks.
     fn take_bearings(&mut self, searches: &[PortalSearch]) {
-        let first = self.survey.placed;
+        let first = self.landmarks.placed;
         self.sectors.par_iter_mut().with_min_len(4096).enumerate().for_each(|(index, sector)| {
             for (number, portal) in sector.portals.iter_mut().enumerate() {
                 for (bearing, search) in portal.bearings[first..].iter_mut().zip(searches) {
@@ -112,7 +114,7 @@ impl Sectors {
                 }
             }
         });
-        (self.survey.placed, self.survey.search) = (first + searches.len(), None);
+        (self.landmarks.placed, self.landmarks.search) = (first + searches.len(), None);
     }
 
     /// The portals that stay where they were keep their bearings.
@@ -130,8 +132,9 @@ impl Sectors {
         if changed.is_empty() {
             return false;
         }
-        self.survey.search = None;
+        self.landmarks.search = None;
         let mut worst = 0.0_f32;
+        // Twice, so that a new portal can take its bearings from another new one.
         for &index in [changed; 2].into_iter().flatten() {
             for number in 0..self.sectors[index].portals.len() {
                 let (node, sector) = (Node::new(index, number), &self.sectors[index]);
@@ -145,20 +148,20 @@ impl Sectors {
                 let best = near.fold(UNKNOWN, |best, (other, &cost)| {
                     through(best, other.bearings, cost.into())
                 });
-                worst = worst.max(least_cost(&self.survey.only_placed(own.bearings), &best));
+                worst = worst.max(least_cost(&self.landmarks.only_placed(own.bearings), &best));
                 let mended = std::array::from_fn(|n| {
                     if own.bearings[n].is_finite() { own.bearings[n] } else { best[n] }
                 });
                 self.sectors[index].portals[number].bearings = mended;
             }
         }
-        self.survey.error += if eases { worst } else { 0.0 };
-        // Across a wide opening, mending does not carry the old bearings from one side to the other.
+        self.landmarks.error += if eases { worst } else { 0.0 };
         let is_too_wrong = eases
-            && (self.survey.error > MOST_ERROR * self.metric().unit() as f32 || changed.len() > 16);
+            && (self.landmarks.error > MOST_ERROR * self.metric().unit() as f32
+                || changed.len() > MOST_MENDED_SECTORS);
         if is_too_wrong {
-            self.survey = Survey::default();
+            self.landmarks = Landmarks::default();
         }
-        eases && self.survey.placed < COUNT
+        eases && self.landmarks.placed < COUNT
     }
 }
