@@ -104,7 +104,16 @@ fn pictures_have_scales_and_keep_names_as_text() {
     desk.json(&format!("run bare.toml {outputs}"));
     assert!(["h.svg", "t.svg", "c.svg"].iter().all(|name| !text(desk.read(name)).contains("NaN ")));
     assert!(desk.refusal("run s.toml --chart c.jpg").contains("must end in .svg"));
-    assert!(desk.refusal("run s.toml --chart c.svg --tracks c.svg").contains("for two outputs"));
+    for twice in [
+        "--chart c.svg --tracks c.svg",
+        "--save a --trajectory ./a",
+        "--save a.png --picture a.png",
+    ] {
+        assert!(
+            desk.refusal(&format!("run s.toml {twice}")).contains("for two outputs"),
+            "{twice}"
+        );
+    }
 }
 
 #[test]
@@ -158,7 +167,12 @@ fn a_run_that_is_saved_and_resumed_equals_the_unbroken_one() {
     let desk = Desk::with(&[("bad.save", "THRONG")]);
     let unbroken = desk.json("run station --seed 3 --seconds 40");
     desk.json("run station --seed 3 --seconds 15 --save a.save");
-    desk.json("run station --seconds 30 --resume a.save --save a.save");
+    let pictures = "--heat-map h.svg --picture p.gif --pixels 64 --time-lapse 50";
+    desk.json(&format!("run station --seconds 30 --resume a.save --save a.save {pictures}"));
+    assert!(text(desk.read("h.svg")).contains("between 15 and 30 s"));
+    // At 15, 19, 23 and 27 s.
+    let film = desk.read("p.gif");
+    assert_eq!(gif::Decoder::new(&film[..]).unwrap().into_iter().count(), 4);
     let resumed = desk.json("run station --seconds 40 --resume a.save");
     for key in ["state_hash", "seed", "ticks", "arrived", "lines", "areas"] {
         assert_eq!(resumed[key], unbroken[key], "{key}");

@@ -34,6 +34,12 @@ pub fn canvas_for(map: &Map) -> (Camera, Canvas) {
     (Camera { origin: Vec2::ZERO, scale }, Canvas::new(size.x as usize, size.y as usize))
 }
 
+/// Words for the time since `start`, which is later than 0 in a run that was resumed.
+pub fn period(start: f64, study: &Study) -> String {
+    let end = study.seconds();
+    if start == 0.0 { format!("over {end} s") } else { format!("between {start} and {end} s") }
+}
+
 pub fn page(
     study: &Study,
     canvas: &Canvas,

@@ -21,7 +21,7 @@ const SEE_THROUGH: [u8; 4] = [0; 4];
 pub struct Options {
     /// Draw the end of the run as a PNG, or all of it as an animated GIF
     #[arg(long, value_name = "FILE.png|FILE.gif")]
-    picture: Option<PathBuf>,
+    pub picture: Option<PathBuf>,
     /// The pixels along the picture's longer side
     #[arg(long, value_name = "N", default_value = "800", requires = "picture",
         value_parser = clap::value_parser!(u16).range(16..=4096))]
@@ -58,7 +58,7 @@ impl Film {
             Medium::Animation {
                 encoder: encoder.map_err(|error| write_failure(&path, io::Error::other(error)))?,
                 seconds_a_frame: f64::from(FRAME_DELAY) / 100.0 * f64::from(options.time_lapse),
-                next_frame_at: 0.0,
+                next_frame_at: study.seconds(),
             }
         } else {
             Medium::Still(file)

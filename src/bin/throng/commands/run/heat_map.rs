@@ -19,16 +19,24 @@ pub struct HeatMap {
     /// How often a unit's centre was seen in each square.
     sightings: Vec<u64>,
     samples: u64,
+    /// In seconds.
+    start: f64,
 }
 
 impl HeatMap {
-    pub fn new(scene: &Scene) -> Self {
+    pub fn new(scene: &Scene, study: &Study) -> Self {
         let world = scene.map().world_size();
         let radius = scene.crowds().map(|(unit, _)| unit.radius).reduce(f32::min).unwrap_or(0.0);
         let least = (SQUARE_IN_RADII * radius).max(world.max_element() / MOST_SQUARES);
         let side = round_number(least.into()) as f32;
         let [columns, rows] = (world / side).to_array().map(|count| count as usize + 1);
-        Self { side, columns, sightings: vec![0; columns * rows], samples: 0 }
+        Self {
+            side,
+            columns,
+            sightings: vec![0; columns * rows],
+            samples: 0,
+            start: study.seconds(),
+        }
     }
 
     pub fn sample(&mut self, study: &Study) {
@@ -55,7 +63,8 @@ impl HeatMap {
                 palette::WALL
             }
         });
-        let remark = format!("The mean over {} s, in squares of {} m", study.seconds(), self.side);
+        let period = plan::period(self.start, study);
+        let remark = format!("The mean {period}, in squares of {} m", self.side);
         let legend = Legend::Scale { name: "units/m²", axis: &axis, colour };
         plan::page(study, &canvas, ["Density", &remark], &legend)
     }

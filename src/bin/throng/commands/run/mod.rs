@@ -8,6 +8,7 @@ mod report;
 mod spread;
 mod tracks;
 
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::io::Write;
 use std::num::NonZeroU32;
@@ -74,7 +75,27 @@ pub struct Arguments {
     json: bool,
 }
 
+impl Arguments {
+    /// Of two outputs with one name, only the later would be left.
+    fn check_outputs(&self) -> Result<(), Failure> {
+        let Self { trajectory, heat_map, tracks, chart, save, film, .. } = self;
+        let mut taken = HashSet::new();
+        for path in [trajectory, heat_map, tracks, chart, save, &film.picture].into_iter().flatten()
+        {
+            let whole = path.canonicalize().or_else(|_| std::path::absolute(path));
+            if whole.is_ok_and(|whole| !taken.insert(whole)) {
+                return Err(Failure::BadInput(format!(
+                    "{} is named for two outputs",
+                    path.display()
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
+    arguments.check_outputs()?;
     let mut scene = open_scene(&arguments.scene)?;
     scene.seed = arguments.seed.unwrap_or(scene.seed);
     catch_interrupts()?;
@@ -137,7 +158,7 @@ fn run(
     bar.inc(STEPS_OF_A_RUN - shown);
     snapshot.map_or(Ok(()), |file| file.fill(|file| file.write_all(&study.save())))?;
     recorder.map_or(Ok(()), |recorder| recorder.finish(&study, ended != Ended::Interrupted))?;
-    Ok(Report::of(&study, study.seed(), ended, stopwatch))
+    Ok(Report::of(&study, ended, stopwatch))
 }
 
 fn resume(scene: &Scene, path: &Path) -> Result<Study, Failure> {

@@ -35,16 +35,6 @@ impl<'a> Recorder<'a> {
         let (heat_map, tracks, counts) = (heat_map?, tracks?, counts?);
         let trajectory = arguments.trajectory.as_deref().map(OutputFile::create).transpose()?;
 
-        let files: Vec<_> =
-            [&heat_map, &tracks, &counts, &trajectory].into_iter().flatten().collect();
-        let is_shared =
-            |file: &&&OutputFile| files.iter().filter(|f| f.path() == file.path()).count() > 1;
-        if let Some(file) = files.iter().find(is_shared) {
-            return Err(Failure::BadInput(format!(
-                "{} is named for two outputs",
-                file.path().display()
-            )));
-        }
         let trajectory = trajectory.zip(arguments.trajectory.as_deref()).map(|(file, path)| {
             let frame_rate = 1.0 / tick / arguments.every.get() as f32;
             TrajectoryWriter::new(file, frame_rate).map_err(|error| write_failure(path, error))
@@ -53,7 +43,7 @@ impl<'a> Recorder<'a> {
             arguments,
             ticks_between_samples: (SAMPLED_EVERY / tick).round().max(1.0) as u64,
             trajectory: trajectory.transpose()?,
-            heat_map: heat_map.map(|file| (file, HeatMap::new(scene))),
+            heat_map: heat_map.map(|file| (file, HeatMap::new(scene, study))),
             tracks: tracks.map(|file| (file, Tracks::new(scene, study))),
             counts: counts.map(|file| (file, Counts::default())),
             film: Film::new(&arguments.film, study)?,

@@ -104,11 +104,11 @@ impl Ended {
 }
 
 impl Report {
-    pub fn of(study: &Study, seed: u64, ended: Ended, stopwatch: Stopwatch) -> Self {
+    pub fn of(study: &Study, ended: Ended, stopwatch: Stopwatch) -> Self {
         let (simulation, Stopwatch { unit_ticks, times }) = (study.simulation(), stopwatch);
         let stepping = times.iter().sum::<Duration>().as_secs_f64();
         Self {
-            seed,
+            seed: study.seed(),
             units: study.units(),
             arrived: study.arrived(),
             stranded: simulation.units().filter(|unit| unit.state == UnitState::Stranded).count(),

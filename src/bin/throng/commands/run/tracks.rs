@@ -25,6 +25,8 @@ pub struct Tracks {
     ends: HashMap<UnitId, Vec2>,
     opacity: f32,
     crowds: Vec<String>,
+    /// In seconds.
+    start: f64,
 }
 
 impl Tracks {
@@ -40,6 +42,7 @@ impl Tracks {
             ends: HashMap::new(),
             opacity: (5.0 / (count as f32).sqrt()).min(1.0),
             crowds: scene.crowd_names().take(MOST_CROWDS_NAMED).map(String::from).collect(),
+            start: study.seconds(),
         }
     }
 
@@ -77,7 +80,8 @@ impl Tracks {
             1 => "Every unit".to_owned(),
             stride => format!("One unit in {stride}"),
         };
-        let remark = format!("{who} over {} s, from the dot where it started", study.seconds());
+        let period = plan::period(self.start, study);
+        let remark = format!("{who} {period}, from the dot where it started");
         let keys =
             (0..).zip(&self.crowds).map(|(crowd, name)| (palette::crowd(crowd), name.as_str()));
         plan::page(study, &self.canvas, ["Tracks", &remark], &Legend::Keys(keys.collect()))
