@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use throng::{CrowdSurvey, GoalSurvey, Map, Reach, Rect, Survey};
 
-use super::open_scene;
+use super::{open_scene, shortest};
 use crate::failure::Failure;
 use crate::output;
 
@@ -60,11 +60,6 @@ fn as_json(map: &Map, survey: &Survey) -> Value {
         "queries": survey.queries,
         "queries_without_route": survey.queries_without_route,
     })
-}
-
-/// Widening 0.1 would print it as 0.10000000149.
-fn shortest(number: f32) -> f64 {
-    number.to_string().parse().unwrap_or(number.into())
 }
 
 fn highest_cost(map: &Map) -> u8 {

@@ -45,7 +45,7 @@ pub struct Arguments {
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let out = create_output(arguments.out.as_deref(), &["npy", "png"])?;
-    let map = open_map(&arguments.map)?.with_cell_size(1.0).map_err(Failure::bad_input)?;
+    let map = open_map(&arguments.map)?;
     let in_map = |cause: String| Failure::BadInput(format!("{}: {cause}", arguments.map.display()));
 
     let options = FieldOptions {

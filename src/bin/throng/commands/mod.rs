@@ -33,12 +33,12 @@ pub fn open_scene(name: &Path) -> Result<Scene, Failure> {
     }
 }
 
-/// Opens a map file, or the map of a scene.
+/// Opens a map file, or the map of a scene, with cells 1 wide.
 fn open_map(name: &Path) -> Result<Map, Failure> {
     if name.is_file() && !has_extension(name, "toml") {
         Ok(Map::load(name)?)
     } else {
-        Ok(open_scene(name)?.map().clone())
+        open_scene(name)?.map().clone().with_cell_size(1.0).map_err(Failure::bad_input)
     }
 }
 
@@ -84,4 +84,9 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
 
 fn milliseconds(time: Duration) -> f64 {
     time.as_nanos() as f64 / 1e6
+}
+
+/// Widening 0.1 would print it as 0.10000000149.
+fn shortest(number: f32) -> f64 {
+    number.to_string().parse().unwrap_or(number.into())
 }

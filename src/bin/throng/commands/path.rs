@@ -10,7 +10,8 @@ use throng::{
 };
 
 use super::{
-    create_output, metric_parser, milliseconds, open_map, parse_cell, parse_non_negative, timed,
+    create_output, metric_parser, milliseconds, open_map, parse_cell, parse_non_negative, shortest,
+    timed,
 };
 use crate::failure::Failure;
 use crate::output;
@@ -114,7 +115,7 @@ impl Arguments {
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let options = arguments.options()?;
     let out = create_output(arguments.out.as_deref(), &["png"])?;
-    let map = open_map(&arguments.map)?.with_cell_size(1.0).map_err(Failure::bad_input)?;
+    let map = open_map(&arguments.map)?;
     let in_map =
         |error: PathError| Failure::BadInput(format!("{}: {error}", arguments.map.display()));
     let published =
@@ -136,9 +137,8 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
 
     let (prepare_ms, search_ms) = (milliseconds(preparing), milliseconds(searching));
     if arguments.json {
-        // Through its shortest decimal, a float keeps its value and gains no false digits.
-        let length = |route: &Route| route.cost.to_string().parse::<f64>().ok();
-        let lengths: Vec<_> = routes.iter().map(|route| route.as_ref().and_then(length)).collect();
+        let length = |route: &Route| shortest(route.cost);
+        let lengths: Vec<_> = routes.iter().map(|route| route.as_ref().map(length)).collect();
         let mut report = serde_json::json!({ "lengths": lengths, "prepare_ms": prepare_ms, "search_ms": search_ms });
         if let (None, [route]) = (&published, &routes[..]) {
             report["corners"] = route

@@ -10,7 +10,7 @@ use crate::failure::Failure;
 pub struct Arguments {
     /// A scene file, a built-in scene's name, or a bare map file [default: city]
     scene: Option<PathBuf>,
-    /// Time the frames at each zoom and with each overlay [default scenes: a million units, continent]
+    /// Time the frames at each zoom and with each overlay [default scenes: million, continent]
     #[arg(long)]
     benchmark: bool,
     /// Keep all text that the window shows in this file, with its places, for scripts that drive it
