@@ -55,17 +55,34 @@ fn every_example_in_the_manual_runs_to_its_end() {
     }
 }
 
+/// The parser lists the keys that it knows when it meets another.
 #[test]
-fn the_manual_names_every_key() {
-    let manual = include_str!("../docs/scenes.md");
+fn the_manual_has_every_key_of_a_scene() {
+    let page = include_str!("../docs/scenes.md");
     for table in ["", "[map]", "[[crowd]]", "[[event]]"] {
-        let message = refusal(&format!("{table}\nnonsense = 1"));
-        let keys = message.split_once("expected one of").unwrap().1.split('`').skip(1).step_by(2);
+        let error = Scene::parse(&format!("{table}\nzzz = 1")).unwrap_err();
+        let keys: Vec<&str> = error.cause().split('`').skip(3).step_by(2).collect();
+        assert!(keys.len() > 5, "{error}");
         for key in keys {
-            let spellings = [format!("`{key}`"), format!("`[{key}]`"), format!("`[[{key}]]`")];
-            assert!(spellings.iter().any(|spelling| manual.contains(spelling)), "{key}");
+            let forms = [format!("`{key}`"), format!("`[{key}]`"), format!("`[[{key}]]`")];
+            assert!(forms.iter().any(|form| page.contains(form)), "{table} {key}");
         }
     }
+}
+
+#[test]
+fn the_manual_lists_every_built_in_scene() {
+    let page = include_str!("../docs/scenes.md");
+    for name in Scene::built_in_names() {
+        assert!(page.contains(&format!("| `{name}` |")), "{name}");
+    }
+}
+
+/// Reading it places no unit, and so is quick.
+#[test]
+fn the_million_is_four_crowds_with_goals() {
+    let scene = Scene::built_in("million").unwrap();
+    assert_eq!(scene.crowds().filter_map(|(_, goal)| goal).count(), 4);
 }
 
 #[test]
@@ -174,6 +191,7 @@ fn bad_keys_are_refused_with_place_and_cause() {
         ("doors.a = [1, 1, 2, 2]\nevent = [{ at = 1, close = 'b' }]".into(), "the scene has `a`"),
         ("lines.a = [1, 1, 1, 1]".into(), "2, column 11: a line's two ends must differ"),
         ("areas.a = [1, 1, 1, 2]".into(), "2, column 11: a measuring area needs a width"),
+        ("map.patches = [[1, 1, 2, 2, 0.5]]".into(), "expected a whole number"),
         ("map.walls = [[1, 1, 1, 5]]".into(), "2, column 14: this shape has no area"),
         ("map.walls = [[[1, 1], [1, 5]]]".into(), "a polygon needs 3 corners"),
         ("map.walls = [[1, 1, 2, 11]]".into(), "2, column 14: [2, 11] is not on the map"),

@@ -13,9 +13,10 @@ const LARGEST_IN_MEGABYTES: u64 = 20;
 const MOST_VALUES: usize = 1_000_000;
 
 /// How the parser's messages end, and what that means to someone who does not write Rust.
-const PLAIN_WORDS: [(&str, &str); 7] = [
+const PLAIN_WORDS: [(&str, &str); 8] = [
     ("expected u64", "expected a whole number, 0 or more"),
     ("expected u32", "expected a whole number from 0 to 4294967295"),
+    ("expected i32", "expected a whole number"),
     ("expected f32", "expected a number"),
     ("expected f64", "expected a number"),
     ("expected a boolean", "expected true or false"),

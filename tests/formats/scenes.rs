@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use throng::{Reach, Rect, Scene};
+use throng::{Edits, Reach, Rect, Scene};
 
 use crate::tmx::{layer, map, objects, property};
 use crate::{drawn, plans, savings};
@@ -62,21 +62,6 @@ fn the_examples_of_the_manual_load() {
         assert_eq!(drawn(scene.map()).split(' ').next(), Some(first_row), "{example}");
         let crowds = scene.survey().unwrap().crowds;
         assert!(crowds.iter().all(|crowd| crowd.goals[0].reach == Reach::All));
-    }
-}
-
-/// The parser lists the keys that it knows when it meets another.
-#[test]
-fn the_manual_has_every_key_of_a_scene() {
-    let page = include_str!("../../docs/scenes.md");
-    for table in ["", "[map]", "[[crowd]]", "[[event]]"] {
-        let error = Scene::parse(&format!("{table}\nzzz = 1")).unwrap_err();
-        let keys: Vec<&str> = error.cause().split('`').skip(3).step_by(2).collect();
-        assert!(keys.len() > 5, "{error}");
-        for key in keys {
-            let forms = [format!("`{key}`"), format!("`[{key}]`"), format!("`[[{key}]]`")];
-            assert!(forms.iter().any(|form| page.contains(form)), "{table} {key}");
-        }
     }
 }
 
@@ -160,6 +145,33 @@ fn a_bare_tiled_map_is_a_scene_of_its_spawn_areas_and_goals() {
     let mut study = scene.study().unwrap();
     (0..600).for_each(|_| study.step());
     assert_eq!((study.to_come(), study.simulation().units().count()), (0, 0));
+}
+
+#[test]
+fn the_crowds_of_a_tiled_map_are_saved_and_load_again_the_same() {
+    let level = level(&format!(
+        "<object type='spawn' name='West' width='32' height='16'/>\
+         <object type='spawn' x='4' y='20'>{}<point/></object>\
+         <object type='exit' x='56' width='8' height='16'/>",
+        property("count", "int", "3")
+    ));
+    let scaled = b"[map]\nfile = 'a.tmx'\ncell_size = 0.7";
+    let folder = folder_with(&[("a.tmx", level.as_bytes()), ("a.toml", scaled)]);
+    let elsewhere = tempfile::tempdir().unwrap();
+    let played = |scene: &Scene| {
+        let mut study = scene.study().unwrap();
+        (0..40).for_each(|_| study.step());
+        (study.units(), study.to_come(), study.simulation().state_hash())
+    };
+    for (name, saved_in) in [("a.tmx", &folder), ("a.tmx", &elsewhere), ("a.toml", &elsewhere)] {
+        let scene = Scene::load(folder.path().join(name)).unwrap();
+        let path = saved_in.path().join("saved.toml");
+        fs::write(&path, scene.edited(&Edits::default(), Some(&path)).unwrap().text()).unwrap();
+        let saved = Scene::load(&path).unwrap();
+        assert_eq!(saved.crowd_names().collect::<Vec<_>>(), ["West", "crowd 1"]);
+        assert_eq!(saved.crowds().collect::<Vec<_>>(), scene.crowds().collect::<Vec<_>>());
+        assert_eq!(played(&saved), played(&scene), "{}", saved.text());
+    }
 }
 
 #[test]

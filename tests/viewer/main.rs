@@ -8,7 +8,7 @@ use std::fs::{self, File};
 use std::io::BufReader;
 
 use throng::{Cell, Scene, Vec2};
-use window::{Window, pixel_of};
+use window::{Window, minimap_pixel_of, pixel_of};
 
 const IDLE: &str =
     "[map]\nsize = [64, 36]\n[[crowd]]\ncount = 150\narea = [4, 12, 16, 24]\nspeed = 5\n";
@@ -54,11 +54,19 @@ fn the_crowd_is_led_split_brushed_and_followed() {
     window.drag(1, &[at(20.0, 18.0)]);
     window.expect_figure("units", |units| (15.0..40.0).contains(&units));
 
+    // The view stops when the map's top edge is in its middle, however long the key is held.
+    window.input("keydown Up");
+    window.expect_crowd_near(at(20.0, 36.0), 30.0);
+    window.input("keyup Up key 0");
+    window.expect_crowd_near(at(20.0, 18.0), 30.0);
+
     let before = window.crowd().len();
     window.input("click --repeat 4 --delay 10 4");
     window.wait_until("it looks larger", || window.crowd().len() > 3 * before);
+    window.drag(1, &[minimap_pixel_of([20.0, 18.0], [64.0, 36.0])]);
+    window.expect_crowd_near(at(32.0, 18.0), 30.0);
     let aside = at(20.0, 18.0) + Vec2::new(0.0, -150.0);
-    window.drag(3, &[at(20.0, 18.0), aside]);
+    window.drag(3, &[at(32.0, 18.0), aside]);
     window.expect_crowd_near(aside, 30.0);
     window.input("key f click 1 key space");
     window.expect_crowd_near(at(32.0, 18.0), 90.0);

@@ -14,6 +14,8 @@ const PATIENCE: Duration = Duration::from_secs(40);
 const SIZE: (usize, usize) = (1280, 720);
 /// The corners of the space in which a map is fitted.
 const STAGE: [Vec2; 2] = [Vec2::new(282.0, 48.0), Vec2::new(1270.0, 684.0)];
+/// The longer side of the minimap, which lies in the bottom right corner of that space.
+const MINIMAP_SIDE: f32 = 170.0;
 
 pub struct Window {
     server: Child,
@@ -26,6 +28,12 @@ pub struct Window {
 pub fn pixel_of(place: [f32; 2], size: [f32; 2]) -> Vec2 {
     let scale = ((STAGE[1] - STAGE[0]) / Vec2::from(size)).min_element();
     (STAGE[0].midpoint(STAGE[1]) + (Vec2::from(place) - Vec2::from(size) / 2.0) * scale).round()
+}
+
+/// The pixel of the minimap that shows a place on a map of this size.
+pub fn minimap_pixel_of(place: [f32; 2], size: [f32; 2]) -> Vec2 {
+    let scale = MINIMAP_SIDE / Vec2::from(size).max_element();
+    (STAGE[1] + (Vec2::from(place) - Vec2::from(size)) * scale).round()
 }
 
 impl Window {

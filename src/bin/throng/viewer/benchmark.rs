@@ -12,13 +12,7 @@ use super::{Workbench, window};
 use crate::failure::Failure;
 use crate::output;
 
-const MILLION: &str = "
-    map.size = [1280, 880]
-    crowd = [
-        { count = 500_000, area = [0, 0, 640, 880], goal = [1200, 440] },
-        { count = 500_000, area = [640, 0, 1280, 880], goal = [80, 440] },
-    ]";
-
+const USUAL_SCENES: [&str; 2] = ["million", "continent"];
 /// Times the view that fits the map.
 const ZOOMS: [f32; 6] = [1.0, 3.0, 8.0, 32.0, 128.0, 1024.0];
 const FRAMES: usize = 12;
@@ -35,15 +29,10 @@ const LOOKS: [(&str, Overlay, bool, bool); 7] = [
     ("sectors", Overlay::Plain, false, true),
 ];
 
-/// With no scene, it takes a million units and then the continent.
+/// With no scene, it takes the one with the most units and then the one with the largest map.
 pub fn benchmark(scene: Option<(PathBuf, Scene)>) -> Result<(), Failure> {
-    let scenes = match scene {
-        Some(scene) => vec![scene],
-        None => {
-            let continent = Scene::built_in("continent").map(|scene| ("continent".into(), scene));
-            [("million".into(), Scene::parse(MILLION)?)].into_iter().chain(continent).collect()
-        }
-    };
+    let built_in = |name: &str| (name.into(), Scene::built_in(name).expect("it is built in"));
+    let scenes = scene.map_or_else(|| USUAL_SCENES.map(built_in).into(), |scene| vec![scene]);
     window::open(false, async move {
         for (name, scene) in scenes {
             measure(&name, scene).await?;

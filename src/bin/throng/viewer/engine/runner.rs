@@ -79,8 +79,9 @@ impl Runner {
     }
 
     fn obey(&mut self, mut commands: Vec<Command>) {
-        // A drag sends many orders during one slow tick, of which only the last matters.
+        // A moving cursor puts a change of interest between any two orders, so those go first.
         commands.sort_by_key(|command| !matches!(command, Command::Watch(_)));
+        // A drag sends many orders during one slow tick, of which only the last matters.
         commands.dedup_by(|later, earlier| {
             let are_orders = matches!((&later, &earlier), (Command::Send(_), Command::Send(_)));
             are_orders.then(|| std::mem::swap(later, earlier)).is_some()

@@ -144,7 +144,7 @@ impl World {
         Ok(())
     }
 
-    pub(super) fn nearest(&self, point: Vec2) -> Option<Unit> {
+    fn nearest(&self, point: Vec2) -> Option<Unit> {
         self.simulation().nearest_units(point, 1).pop()
     }
 
