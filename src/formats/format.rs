@@ -43,7 +43,7 @@ const OTHER_FILES: [(&[u8], &str, &str); 9] = [
 
 impl MapFormat {
     /// The largest file of this kind that is read, in bytes.
-    pub fn largest_file(self) -> u64 {
+    pub(super) fn largest_file(self) -> u64 {
         MEGABYTE
             * match self {
                 Self::Queries => 100,

@@ -30,8 +30,9 @@ impl Default for Edits {
 }
 
 impl Scene {
-    /// The scene after some edits. Its [`text`](Self::text), written to `saved_as` or else to the
-    /// file that this one came from, loads as the same scene.
+    /// The scene after some edits. Its [`text`](Self::text), written to `saved_as` or else to a
+    /// `.toml` file in this one's folder, loads as the same scene. It takes this one's `seed`, also
+    /// for a generated map, but no change to its `settings`.
     ///
     /// ```
     /// use throng::{Cell, Edits, Map, Scene};

@@ -23,6 +23,13 @@ pub(super) struct Script {
     pub places: Vec<(Rect, usize)>,
 }
 
+impl Script {
+    /// The crowd of the unit with this number.
+    pub fn crowd_of(&self, number: u32) -> usize {
+        self.crowds.partition_point(|crowd| crowd.numbers.end <= number)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Crowd {
     pub name: String,

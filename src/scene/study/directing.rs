@@ -73,7 +73,7 @@ impl Study {
         for event in self.simulation.events() {
             let Event::Arrived(unit) = event else { continue };
             let Some(member) = Member::find(&self.progress.members, unit.id) else { continue };
-            let crowd = unit.user_data as usize;
+            let crowd = self.script.crowd_of(member.number);
             match member.leg {
                 // It may have been given another order, and have left.
                 Leg::Via(leg) if self.simulation.unit(unit.id).is_some() => {
@@ -111,8 +111,7 @@ impl Study {
             let Some(member) = Member::find(&self.progress.members, id) else { continue };
             self.progress.members[id.index()] = Some(Member { leg, ..member });
             if member.leg == Leg::Done {
-                let crowd = self.script.crowds.partition_point(|c| c.numbers.end <= member.number);
-                self.progress.crowds[crowd].arrived -= 1;
+                self.progress.crowds[self.script.crowd_of(member.number)].arrived -= 1;
             }
         }
     }

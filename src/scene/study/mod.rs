@@ -86,11 +86,10 @@ impl Member {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 enum Leg {
     /// It passes through this goal of its crowd's order, and then goes on.
     Via(u32),
-    #[default]
     Last,
     Done,
 }
@@ -152,7 +151,7 @@ impl Study {
     }
 
     /// The simulation alone, which plays no more of the scene.
-    pub fn into_simulation(self) -> Simulation {
+    pub(super) fn into_simulation(self) -> Simulation {
         self.simulation
     }
 
