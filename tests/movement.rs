@@ -334,7 +334,9 @@ fn giants_wade_through_a_crowd_of_a_tenth_their_size() {
 
 #[test]
 fn sleepers_wake_for_a_walker_and_those_far_from_it_never_stir() {
-    let scene = floor([60.0, 60.0], 1.0, &[])
+    // Else the walker would go round them.
+    let scene = "congestion = false\n".to_owned()
+        + &floor([60.0, 60.0], 1.0, &[])
         + &crowd(1, [1.0, 30.0, 1.0, 30.0], &[59.0, 30.0], "leave")
         + "[[crowd]]\ncount = 6000\narea = [10, 5, 50, 55]";
     let mut run = Run::turned(&scene, 5);

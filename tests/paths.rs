@@ -352,3 +352,21 @@ fn bad_requests_are_refused() {
     ));
     assert_eq!(refusal(astar(AStar { weight: -1.0, ..PLAIN }), cell), PathError::Weight(-1.0));
 }
+
+#[test]
+fn a_stepped_search_starts_again_when_the_cells_change_their_size() {
+    let (map, options) =
+        (Map::new(8, 1).unwrap(), PathOptions { radius: 0.4, ..PathOptions::default() });
+    let mut search = Search::start(&map, Cell::new(0, 0), Cell::new(7, 0), &options).unwrap();
+    let too_narrow = map.with_cell_size(0.5).unwrap();
+    while search.step(&too_narrow).unwrap().is_some() {}
+    assert!(search.route().is_none());
+}
+
+#[test]
+fn no_radius_sees_through_a_wall() {
+    let map = Map::from_rows(".#.").unwrap();
+    for radius in [-10.0, -0.1, 0.0, 0.3, f32::NAN] {
+        assert!(!map.is_line_clear(Vec2::splat(0.5), Vec2::new(2.5, 0.5), radius));
+    }
+}

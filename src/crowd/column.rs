@@ -43,7 +43,7 @@ impl<T: Copy + PartialEq + Send + Sync> Column<T> {
         let len = count.next_multiple_of(LANES) + 2 * LANES;
         if len > self.values.capacity() {
             // Doubling would waste up to half of a large crowd's memory.
-            self.values.reserve_exact(len + len / 64 - self.values.len());
+            self.values.reserve_exact(len + len / 128 - self.values.len());
         }
         self.values[..FIRST].fill(self.filler);
         self.values.truncate(FIRST + count);

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use fearless_simd::{i32x16, prelude::*};
 
+use super::column::PACKETS;
+
 /// For each waking packet of a chunk, the indices at which one of its units may touch another.
 #[derive(Clone, Debug, Default)]
 pub(super) struct ContactList {
@@ -15,6 +17,7 @@ pub(super) struct ContactList {
 impl ContactList {
     pub fn clear(&mut self) {
         self.starts.clear();
+        self.starts.reserve_exact(PACKETS + 1);
         self.starts.push(0);
     }
 
@@ -26,8 +29,8 @@ impl ContactList {
         let start = self.end();
         let needed = start + ranges.iter().map(ExactSizeIterator::len).sum::<usize>() + AT_ONCE;
         if self.others.len() < needed {
-            self.others.reserve_exact(needed * 5 / 4 - self.others.len());
-            self.others.resize(needed * 5 / 4, 0);
+            self.others.reserve_exact(needed * 9 / 8 - self.others.len());
+            self.others.resize(needed * 9 / 8, 0);
         }
         let counting = i32x16::from_fn(simd, |lane| lane as i32);
         let mut end = start;

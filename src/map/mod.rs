@@ -215,7 +215,12 @@ impl Map {
         world.contains(from)
             && world.contains(to)
             && radius <= world.max.min_element()
-            && sight::is_clear(self.walkable(), from_cells, to_cells, radius / self.cell_size)
+            && sight::is_clear(
+                self.walkable(),
+                from_cells,
+                to_cells,
+                radius.max(0.0) / self.cell_size,
+            )
     }
 
     /// Where a line from one world position to another first meets a wall, or leaves the map.

@@ -7,10 +7,9 @@ use toml::Spanned;
 use super::file::{CrowdTable, Preset};
 use super::spread::Spread;
 use super::{Source, stream};
+use crate::crowd::HIGHEST_PRIORITY;
 use crate::formats::LoadError;
 use crate::simulation::{Simulation, SimulationError, UnitDef};
-
-const HIGHEST_PRIORITY: f64 = 15.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Trait {
@@ -98,7 +97,7 @@ impl Kind {
         if let Some((_, priority)) = given("priority") {
             let spread = priority.get_ref();
             let is_legal = |end: f64| {
-                (0.0..=HIGHEST_PRIORITY).contains(&end)
+                (0.0..=HIGHEST_PRIORITY.into()).contains(&end)
                     && (end.fract() == 0.0 || !spread.is_fixed())
             };
             if let Some(end) = [spread.min, spread.max].into_iter().find(|&end| !is_legal(end)) {

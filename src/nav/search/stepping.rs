@@ -41,6 +41,7 @@ pub struct Search {
     ends: [Cell; 2],
     /// The map that it runs on.
     revision: Revision,
+    cell_size: f32,
     bounds: CellRect,
     route: Option<Route>,
 }
@@ -67,6 +68,7 @@ impl Search {
             options: *options,
             ends: [from, to],
             revision,
+            cell_size: map.cell_size(),
             bounds: map.bounds(),
             route: None,
         })
@@ -75,7 +77,7 @@ impl Search {
     /// Expands the best open cell and returns it, or `None` once the search is over. If the map has
     /// changed, the search starts again.
     pub fn step(&mut self, map: &Map) -> Result<Option<Cell>, PathError> {
-        if self.revision != map.journal().revision() {
+        if self.revision != map.journal().revision() || self.cell_size != map.cell_size() {
             *self = Self::start(map, self.ends[0], self.ends[1], &self.options)?;
         }
         self.options.check(map, [])?;

@@ -101,9 +101,9 @@ pub struct Sectors {
 impl Sectors {
     /// Surveys the whole map, on the current rayon pool. A cost limit and fleeing are ignored.
     pub fn new(map: &Map, options: &FieldOptions) -> Result<Self, FieldError> {
+        let options = FieldOptions { cost_limit: None, flee: false, ..*options };
         options.check_without_goals(map)?;
         let (tiling, size_class) = (Tiling::of(map), map.size_class(options.radius));
-        let options = FieldOptions { cost_limit: None, flee: false, ..*options };
         let revision = map.journal().revision();
         let mut graph = Self {
             options,
