@@ -145,7 +145,7 @@ fn turn(simulation: &mut Simulation) -> Vec<f64> {
 /// The seconds for some pure arithmetic, which shows what a second core is worth just now.
 fn control() -> f64 {
     let start = Instant::now();
-    (0..64_u64).into_par_iter().for_each(|seed| {
+    (0..256_u64).into_par_iter().for_each(|seed| {
         black_box((0..200_000).fold(seed, |state, n| black_box(state).wrapping_mul(state | 1) ^ n));
     });
     start.elapsed().as_secs_f64()

@@ -28,6 +28,7 @@
 #![warn(missing_docs)]
 
 mod crowd;
+mod draft;
 mod formats;
 mod map;
 mod nav;
@@ -36,8 +37,9 @@ mod simd;
 mod simulation;
 mod storage;
 
+pub use draft::Draft;
 pub use formats::{
-    Draft, LoadError, MapFile, MapFormat, MapObject, MapOptions, Query, Role, TrajectoryWriter,
+    LoadError, MapFile, MapFormat, MapObject, MapOptions, Query, Role, TrajectoryWriter,
 };
 pub use glam::Vec2;
 pub use map::{Cell, CellRect, Map, MapError, Rect};

@@ -12,6 +12,8 @@ use throng::*;
 
 /// Crowds that have met in a narrow passage get this many times their deadline to end, one way or the other.
 const OVERTIME: f32 = 4.0;
+/// Or units are still reported blocked then, and one has got through within this many seconds.
+const LONGEST_LULL: f32 = 900.0;
 
 /// Whether the trial was blocked by a head-on meeting in a narrow passage. Any other failure is an error.
 fn ends_blocked(seed: u64, maps: &[(String, Map)]) -> Result<bool, String> {
@@ -38,7 +40,10 @@ fn ends_blocked(seed: u64, maps: &[(String, Map)]) -> Result<bool, String> {
         run.seconds()
     );
     println!("{outcome}");
-    let has_ended = run.arrivals.len() == units || run.simulation.is_gridlocked();
+    let last_arrival = run.arrivals.last().map_or(0.0, |arrival| arrival.0);
+    let still_trickles =
+        run.simulation.blocked() > 0 && run.seconds() < last_arrival + LONGEST_LULL;
+    let has_ended = run.arrivals.len() == units || run.simulation.is_gridlocked() || still_trickles;
     if narrow_meetings > 0 && has_ended { Ok(true) } else { Err(outcome) }
 }
 

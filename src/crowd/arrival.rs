@@ -17,7 +17,7 @@ const SETTLES_OUTSIDE_AFTER: f32 = 8.0;
 /// goal. Among passages a gathering reaches much farther than its area suggests.
 const SETTLES_IN_LINE_AFTER: f32 = 4.0;
 /// A unit is blocked once neither it nor anyone in touch with it has gained ground for this long.
-pub(crate) const BLOCKED_AFTER: f32 = 20.0;
+pub(super) const BLOCKED_AFTER: f32 = 20.0;
 
 /// What a chunk reports at the end of a tick.
 #[derive(Clone, Debug)]

@@ -5,6 +5,7 @@
 //! the gap to any neighbour's hard core. The neighbour does the same, and the cores never meet.
 
 use fearless_simd::{f32x8, i32x8, mask32x8, prelude::*};
+use glam::Vec2;
 
 use super::column::{Xy, floats, ints};
 use super::contact_list::ContactList;
@@ -14,6 +15,7 @@ use super::sleep::waking;
 use super::units::notice;
 use super::walls::{Touch, Walls};
 use crate::nav::lanes::{Vec2x8, only, scatter};
+use crate::simd::set_bits;
 
 /// The hard core's share of a radius. Overlap stays below the remaining 8%.
 const CORE: f32 = 0.92;
@@ -101,16 +103,26 @@ impl Bodies<'_> {
             step = step - heading * only(step.dot(heading).min(0.0), is_astray);
             let fences = Fences { bodies: self, packet, all_others, kept: &kept[..kept.len() - 1] };
 
-            let safe = self.confine(packet, step, Touch::Expels).trunc();
+            let (safe, deep) = self.confine(packet, step, Touch::Expels);
+            let safe = safe.trunc();
             let is_safe = fences.allow(safe);
             let is_free = ints(simd, self.rank, packet).simd_ne(FIRST_RANK);
-            let step = if is_safe.all_true() {
+            let mut step = if is_safe.all_true() {
                 safe
             } else {
-                let mended =
-                    fences.stop_short(self.confine(packet, fences.slide_along(safe), Touch::Stops));
+                let mended = fences
+                    .stop_short(self.confine(packet, fences.slide_along(safe), Touch::Stops).0);
                 safe.or(is_safe, mended)
             };
+            for lane in set_bits(deep).map(|lane| lane as usize) {
+                if self.walls.is_entered(
+                    self.position.get(packet + lane),
+                    self.radius[packet + lane],
+                    step.lane(lane),
+                ) {
+                    step.set_lane(lane, Vec2::ZERO);
+                }
+            }
             out.store(offset, step.or(is_free, Vec2x8::zero(simd)));
         }
     }
@@ -126,15 +138,15 @@ impl Bodies<'_> {
         step.or(step.length_squared().simd_gt(least * least), Vec2x8::zero(simd))
     }
 
-    /// Holds a packet's steps to its top speed, and out of walls.
+    /// Holds a packet's steps to its top speed, and out of walls. Also gives those who are deep in one.
     #[inline(always)]
-    fn confine<S: Simd>(&self, packet: usize, step: Vec2x8<S>, touch: Touch) -> Vec2x8<S> {
+    fn confine<S: Simd>(&self, packet: usize, step: Vec2x8<S>, touch: Touch) -> (Vec2x8<S>, u64) {
         let simd = step.x.simd;
         let top_speed = floats(simd, self.speed, packet) * TOP_SPEED;
         let is_too_fast = step.length_squared().simd_gt(top_speed * top_speed);
         let mut step = if is_too_fast.any_true() { step.clamp_length(top_speed) } else { step };
         let position = self.position.points(simd, packet);
-        self.walls.confine(
+        let deep = self.walls.confine(
             position,
             (
                 floats(simd, self.radius, packet),
@@ -144,7 +156,7 @@ impl Bodies<'_> {
             touch,
             &mut step,
         );
-        step
+        (step, deep)
     }
 
     #[inline(always)]

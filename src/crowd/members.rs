@@ -231,6 +231,16 @@ impl Crowd {
         self.tallies.iter().flat_map(|tally| &tally.newly_blocked).map(|&index| index as usize)
     }
 
+    pub fn blocked(&self) -> usize {
+        let blocked = self.gait.bars(BLOCKED_AFTER);
+        self.units
+            .wait
+            .iter()
+            .zip(&*self.units.idle)
+            .map(|(&wait, &idle)| u32::from((wait >= blocked) & (idle >= 0)))
+            .sum::<u32>() as usize
+    }
+
     /// For each walker, the seconds since it or anyone in touch with it gained ground.
     pub fn waits(&self) -> impl Iterator<Item = f32> {
         let bar = self.gait.bar() as f32 * self.gait.tick;

@@ -14,6 +14,9 @@ use crate::simd::{LANES, set_bits};
 
 /// The share of a radius that never enters a wall.
 const SOLID: f32 = 0.94;
+/// Rounding may take a step a quantum farther in, and in a long jam those add up. So a body that is
+/// this far in has its final step checked.
+const DEEP: f32 = 0.93;
 /// The share of a step into a corner that is turned round the corner instead of being lost.
 const GLANCE: f32 = 0.6;
 
@@ -68,6 +71,7 @@ impl Walls<'_> {
     }
 
     /// Mends the steps of those in a packet who may be near a wall. None becomes longer than `longest`.
+    /// Returns a bit for each that is deep in one.
     #[inline(always)]
     pub fn confine<S: Simd>(
         self,
@@ -76,7 +80,8 @@ impl Walls<'_> {
         longest: f32x8<S>,
         touch: Touch,
         step: &mut Vec2x8<S>,
-    ) {
+    ) -> u64 {
+        let mut deep = 0;
         for lane in set_bits((is_near & radius.simd_gt(0.0)).to_bitmask()).map(|lane| lane as usize)
         {
             let position = IVec2::new(position.x[lane], position.y[lane]);
@@ -86,31 +91,48 @@ impl Walls<'_> {
                 max: fixed::cell_of(position + reach),
             };
             if !self.0.is_small_block_set::<2>(own) {
-                step.set_lane(
-                    lane,
-                    self.confine_one(
-                        position,
-                        (radius[lane], touch),
-                        longest[lane],
-                        step.lane(lane),
-                    ),
+                let (confined, nearest) = self.confine_one(
+                    position,
+                    (radius[lane], touch),
+                    longest[lane],
+                    step.lane(lane),
                 );
+                step.set_lane(lane, confined);
+                deep |= u64::from(nearest < DEEP * radius[lane]) << lane;
             }
         }
+        deep
     }
 
+    /// Whether a step takes a body that is deep in a wall any deeper.
+    #[cold]
+    pub fn is_entered(self, position: IVec2, radius: f32, step: Vec2) -> bool {
+        let mut enters = false;
+        self.for_each_near(position, (DEEP * radius) as i32 + 1, |normal, _| {
+            enters |= step.dot(normal) > 0.0
+        });
+        enters
+    }
+
+    /// Also gives the distance to the nearest wall.
     #[inline(never)]
-    fn confine_one(self, position: IVec2, body: (f32, Touch), longest: f32, step: Vec2) -> Vec2 {
-        let mut best = self.slide(position, body, longest, step);
+    fn confine_one(
+        self,
+        position: IVec2,
+        body: (f32, Touch),
+        longest: f32,
+        step: Vec2,
+    ) -> (Vec2, f32) {
+        let (mut best, nearest) = self.slide(position, body, longest, step);
         // At the mouth of a tight gap, a step may glance off one corner straight into the other,
         // where a shorter one gets on.
         for share in [0.25, 0.06] {
             if best.dot(step) < share * share * step.length_squared() {
-                let shorter = self.slide(position, body, longest, step * share);
+                let (shorter, _) = self.slide(position, body, longest, step * share);
                 best = if shorter.dot(step) > best.dot(step) { shorter } else { best };
             }
         }
-        best
+        (best, nearest)
     }
 
     #[inline(always)]
@@ -120,11 +142,11 @@ impl Walls<'_> {
         (radius, touch): (f32, Touch),
         longest: f32,
         mut step: Vec2,
-    ) -> Vec2 {
+    ) -> (Vec2, f32) {
         let reach = (radius + longest) as i32 + 1;
-        let mut walls = 0;
+        let (mut walls, mut nearest) = (0, f32::MAX);
         self.for_each_near(position, reach, |normal, distance| {
-            walls += 1;
+            (walls, nearest) = (walls + 1, nearest.min(distance));
             let room = match touch {
                 Touch::Expels => distance - radius,
                 Touch::Stops => (distance - radius * SOLID).max(0.0),
@@ -140,7 +162,7 @@ impl Walls<'_> {
         });
         step = step.clamp_length_max(longest);
         if walls < 2 {
-            return step;
+            return (step, nearest);
         }
         // Sliding along one wall may have turned the step into another.
         let mut share = 1.0_f32;
@@ -150,7 +172,7 @@ impl Walls<'_> {
                 share = share.min(room / advance);
             }
         });
-        step * share
+        (step * share, nearest)
     }
 
     /// Calls `visit` with the direction and distance to each wall within `reach` that no nearer one
@@ -192,5 +214,23 @@ impl Walls<'_> {
                 (rise, y) = (rise + CELL, y + direction);
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::map::Map;
+
+    #[test]
+    fn a_step_along_a_corner_that_rounding_has_turned_inwards_is_caught() {
+        let map = Map::from_rows("..\n.#").unwrap();
+        let (walls, position) = (Walls(map.walkable()), IVec2::new(CELL - 12_900, CELL - 2_600));
+        let radius = Vec2::new(12_900.0, 2_600.0).length() / 0.92;
+        let (along, nearest) =
+            walls.confine_one(position, (radius, Touch::Stops), 100.0, Vec2::new(0.0, 4.5));
+        assert!(nearest < DEEP * radius && along.x < 0.0);
+        assert!(walls.is_entered(position, radius, along.trunc()));
+        assert!(!walls.is_entered(position, radius, along.floor()));
     }
 }

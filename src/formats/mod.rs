@@ -1,7 +1,7 @@
 //! Reading and writing files.
 
 mod alphabet;
-mod draft;
+
 mod error;
 mod format;
 mod grid;
@@ -18,7 +18,6 @@ mod table;
 mod tmx;
 mod trajectory;
 
-pub use draft::Draft;
 pub use error::LoadError;
 pub(crate) use error::quoted;
 pub use format::MapFormat;

@@ -20,8 +20,8 @@ mod types;
 
 use glam::Vec2;
 
+use crate::crowd::Crowd;
 use crate::crowd::fixed;
-use crate::crowd::{BLOCKED_AFTER, Crowd};
 use crate::map::Map;
 use crate::nav::field::FlowField;
 use crate::nav::sector::Sectors;
@@ -36,8 +36,9 @@ pub use types::{
     Event, FieldMode, Goal, Settings, SimulationError, Unit, UnitDef, UnitId, UnitState,
 };
 
-/// When no unit has gained any ground for this many seconds, none is going to.
-const HOPELESS_AFTER: f32 = 90.0;
+/// When no unit has gained any ground for this many seconds, none is going to. One that is wedged in
+/// a resting crowd can take 100 to work itself free.
+const HOPELESS_AFTER: f32 = 240.0;
 
 /// A crowd on a map.
 ///
@@ -128,11 +129,11 @@ impl Simulation {
 
     /// How many of those are [`UnitState::Blocked`].
     pub fn blocked(&self) -> usize {
-        self.crowd.waits().filter(|&seconds| seconds >= BLOCKED_AFTER).count()
+        self.crowd.blocked()
     }
 
     /// Whether units are on their way, but only an order or an edit is going to change anything: none
-    /// has gained ground for 90 s, or some were blocked and no crowd has got any farther for ten minutes.
+    /// has gained ground for four minutes, or some were blocked and no crowd has got any farther for ten.
     pub fn is_gridlocked(&self) -> bool {
         let (ticks, tick) = (self.ticks, self.settings.tick);
         let is_frozen = || {

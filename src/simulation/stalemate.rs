@@ -10,7 +10,7 @@ const CALLED_AFTER: f32 = 600.0;
 /// A record must be better than the last by this many cells.
 const WORTHWHILE: f64 = 2.0;
 
-/// It watches from when a unit is reported blocked until one arrives, or the caller steps in.
+/// It watches from when it finds a unit blocked until one arrives, or the caller steps in.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Stalemate {
     /// The tick of the last record, while it watches.
@@ -22,19 +22,17 @@ pub(super) struct Stalemate {
 }
 
 impl Stalemate {
-    pub fn suspect(&mut self, ticks: u64) {
-        self.since.get_or_insert(ticks);
-    }
-
     pub fn dismiss(&mut self) {
         self.since = None;
         self.records.clear();
     }
 
     pub fn watch(&mut self, crowd: &Crowd, destinations: usize, ticks: u64, tick: f32) {
-        if self.since.is_none() || !ticks.is_multiple_of((LOOKS_EVERY / tick) as u64) {
+        let is_due = ticks.is_multiple_of((LOOKS_EVERY / tick) as u64);
+        if !is_due || self.since.is_none() && crowd.blocked() == 0 {
             return;
         }
+        self.since.get_or_insert(ticks);
         let standings = &mut self.standings;
         standings.clear();
         standings.resize(destinations, [f64::INFINITY, 0.0]);

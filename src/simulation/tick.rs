@@ -11,6 +11,8 @@ use crate::nav::OnArrival;
 
 /// Fields can grow by a few megabytes in a tick.
 const TICKS_BETWEEN_TRIMS: u64 = 16;
+/// Two routes whose lengths differ by fewer cells than this count as the same way.
+const SAME_WAY: f32 = 4.0;
 /// A longer frame counts as this many seconds. Else a slow one would make the next slower still.
 const LONGEST_FRAME: f32 = 0.25;
 
@@ -146,7 +148,11 @@ impl Simulation {
                 destination.nearest_area(end).rect.centre(),
                 route.cost,
             );
-            crowd.forget_progress(index);
+            // One that keeps losing and finding much the same way must not seem to gain ground by that.
+            let length = itinerary.length_left(fixed::to_cells(crowd.body(index).position));
+            if length.zip(crowd.cost(index)).is_none_or(|(new, old)| (new - old).abs() > SAME_WAY) {
+                crowd.forget_progress(index);
+            }
         });
     }
 
@@ -154,7 +160,7 @@ impl Simulation {
         self.events.append(&mut self.coming_events);
         for index in self.crowd.newly_blocked() {
             self.events.push(Event::Blocked(self.unit_at(index)));
-            self.stalemate.suspect(self.ticks);
+
             // A wide body may have been squeezed through a gap, into a part with no way to its goal.
             self.have_walls_moved |= self.crowd.body(index).radius > QUANTA_PER_CELL / 2.0
                 && self.crowd.cost(index).is_none();

@@ -18,7 +18,7 @@ use super::routing::Routing;
 use super::stalemate::Stalemate;
 use super::{Event, Simulation};
 use crate::crowd::Crowd;
-use crate::formats::Draft;
+use crate::draft::Draft;
 use crate::map::Journal;
 use world::World;
 
