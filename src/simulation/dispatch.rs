@@ -29,9 +29,11 @@ pub(super) struct Dispatch {
 impl Simulation {
     /// After walls have moved, some units may have been cut off from their goal, or have got a way to it.
     pub(super) fn reconsider_orders(&mut self) {
-        if std::mem::take(&mut self.have_walls_moved) {
-            self.destinations.forget_homes(&self.map);
-            self.reconsider(self.crowd.members().map(|(index, _)| index).collect());
+        if self.destinations.has_doubts() {
+            let doubts = self.destinations.take_doubts(&self.map);
+            let is_in_doubt =
+                |&index: &usize| self.crowd.destination(index).is_some_and(|bound| doubts[bound]);
+            self.reconsider(self.crowd.indices().filter(is_in_doubt).collect());
         }
     }
 

@@ -28,8 +28,11 @@ impl Simulation {
         moves.iter().for_each(|&(index, position)| self.crowd.place(index, position));
         self.note_edit(edit, cost);
         self.crowd.note_edit();
-        if !self.have_walls_moved {
+        // Labelling the regions anew can wait for the next tick, which then looks at all units anyhow.
+        if self.destinations.knows_regions(&self.map) {
             self.reconsider(moves.into_iter().map(|(index, _)| index).collect());
+        } else if !moves.is_empty() {
+            self.destinations.doubt_all();
         }
         self.note_change();
         Ok(())
@@ -54,8 +57,9 @@ impl Simulation {
 
     fn note_edit(&mut self, edit: Edit, cost: u8) {
         let Self { map, crowd, roster, .. } = self;
-        self.have_walls_moved |=
-            edit.moves_walls && self.destinations.may_move_a_goal(map, edit.area);
+        if edit.moves_walls {
+            self.destinations.doubt_near(map, edit.area);
+        }
         self.destinations.note_edit(map, edit.area, cost);
         self.routing.note_edit(edit, |slot| {
             let index = roster.index_in(slot, crowd);

@@ -52,8 +52,6 @@ pub struct Simulation {
     roster: Roster,
     destinations: Destinations,
     routing: Routing,
-    /// Since the orders were last held against the map.
-    have_walls_moved: bool,
     ticks: u64,
     /// The tick at which the caller last did something that may free a blocked unit.
     last_change: u64,
@@ -81,7 +79,6 @@ impl Simulation {
             roster: Roster::default(),
 
             routing: Routing::default(),
-            have_walls_moved: false,
             ticks: 0,
             last_change: 0,
             stalemate: Stalemate::default(),

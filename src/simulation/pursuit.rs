@@ -70,7 +70,9 @@ impl Simulation {
                 Home::Region(cell) => Some(approach.region_at(cell)),
                 _ => None,
             };
-            self.have_walls_moved |= region.is_none();
+            if region.is_none() {
+                self.destinations.doubt(index);
+            }
             let (key, target) = approach.target(&self.map, number, region);
             newly_cut_off
                 .extend((key.is_cut_off && !self.destinations.is_cut_off(index)).then_some(index));

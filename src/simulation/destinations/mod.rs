@@ -51,6 +51,8 @@ pub(super) enum Home {
 struct Account {
     key: Key,
     home: Home,
+    /// Its units may have to go elsewhere, since walls or its goal have moved.
+    is_in_doubt: bool,
     /// Its goal has moved since its newest field was started.
     has_moved: bool,
     /// What its last whole field took.
@@ -167,10 +169,33 @@ impl Destinations {
         &mut self.accounts[index].home
     }
 
-    /// The regions are about to be looked at again. They are labelled now for every size of body.
-    pub fn forget_homes(&mut self, map: &Map) {
-        self.accounts.iter_mut().for_each(|account| account.home = Home::Unknown);
+    pub fn doubt(&mut self, index: usize) {
+        self.accounts[index].is_in_doubt = true;
+    }
+
+    pub fn doubt_all(&mut self) {
+        self.accounts.iter_mut().for_each(|account| account.is_in_doubt = true);
+    }
+
+    pub fn has_doubts(&self) -> bool {
+        self.accounts.iter().any(|account| account.is_in_doubt)
+    }
+
+    /// For each destination, whether it was in doubt. Its units' regions are about to be looked at
+    /// again, and are labelled now for every size of body.
+    pub fn take_doubts(&mut self, map: &Map) -> Vec<bool> {
         self.label_regions(map);
+        let take = |account: &mut Account| {
+            if account.is_in_doubt {
+                account.home = Home::Unknown;
+            }
+            std::mem::take(&mut account.is_in_doubt)
+        };
+        self.accounts.iter_mut().map(take).collect()
+    }
+
+    pub fn knows_regions(&self, map: &Map) -> bool {
+        self.places.iter().flatten().all(|place| place.footing(map).knows_regions())
     }
 
     pub fn label_regions(&self, map: &Map) {
@@ -231,20 +256,25 @@ impl Destinations {
         }
     }
 
-    /// Whether walls that have moved in `area` can change where some unit should go.
-    pub fn may_move_a_goal(&self, map: &Map, area: CellRect) -> bool {
-        let mut places = self
-            .places
-            .iter()
-            .zip(&self.accounts)
-            .filter_map(|(place, account)| Some((place.as_ref()?, account)));
-        places.any(|(place, account)| {
-            !place.footing(map).knows_regions()
-                || account.key.stand_in.is_some()
-                || place.areas.iter().any(|goal| {
-                    area.grown(place.radius as i32 + 1).intersection(goal.cells).is_some()
+    /// Walls have moved in `area`. Doubts the destinations for which that can change where a unit should go.
+    pub fn doubt_near(&mut self, map: &Map, area: CellRect) {
+        for (place, account) in self.places.iter().zip(&mut self.accounts) {
+            let Some(place) = place else { continue };
+            let touches =
+                |cells: CellRect| area.grown(place.radius as i32 + 1).intersection(cells).is_some();
+            // Only ground that is nearer to the goal can take the place of a stand-in.
+            let outdoes = |spot: Cell| {
+                self.orders.get(account.key.order).goal.areas.iter().any(|&goal| {
+                    let cells = map.cells_under(goal);
+                    touches(
+                        cells.grown(spot.distance_squared(cells.clamp(spot)).isqrt() as i32 + 2),
+                    )
                 })
-        })
+            };
+            account.is_in_doubt |= !place.footing(map).knows_regions()
+                || account.key.stand_in.is_some_and(outdoes)
+                || place.areas.iter().any(|goal| touches(goal.cells));
+        }
     }
 
     pub fn memory(&self) -> usize {

@@ -28,6 +28,17 @@ pub fn average(first: [u8; 4], second: [u8; 4]) -> [u8; 4] {
 }
 
 impl Canvas {
+    /// Calls `paint` with the upper and the lower half at once, each with the numbers of its rows. That
+    /// is not done on the pool, where it would wait for the simulation's tick.
+    pub fn in_halves(&mut self, paint: impl Fn(&mut [[u8; 4]], std::ops::Range<usize>) + Sync) {
+        let (middle, height) = (self.height / 2, self.height);
+        let (upper, lower) = self.pixels.split_at_mut(middle * self.width);
+        std::thread::scope(|scope| {
+            scope.spawn(|| paint(upper, 0..middle));
+            paint(lower, middle..height);
+        });
+    }
+
     pub fn new(width: usize, height: usize) -> Self {
         Self { width, height, pixels: vec![opaque(palette::VOID); width * height] }
     }

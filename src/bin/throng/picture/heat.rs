@@ -37,7 +37,7 @@ impl Heat<'_> {
         canvas: &mut Canvas,
         camera: Camera,
         map: &Map,
-        value_of: impl Fn(Cell) -> Option<f32>,
+        value_of: impl Fn(Cell) -> Option<f32> + Sync,
     ) {
         let cell_pixels = camera.scale * map.cell_size();
         let stride = (SAMPLE_SPACING / cell_pixels).ceil().max(1.0) as i32;
@@ -46,9 +46,9 @@ impl Heat<'_> {
         let (sampled_rows, rows) = places(origin.y, cell_pixels, stride, canvas.height);
         // A value and a weight, so that cells with no value drop out of a blend.
         let sample = |cell: Cell| value_of(cell).map_or(Vec2::ZERO, |value| Vec2::new(value, 1.0));
-        let samples: Vec<Vec<Vec2>> = (sampled_rows.iter())
-            .map(|&y| sampled_columns.iter().map(|&x| sample(Cell::new(x, y))).collect())
-            .collect();
+        let sample_row = |y: i32| -> Vec<Vec2> {
+            sampled_columns.iter().map(|&x| sample(Cell::new(x, y))).collect()
+        };
 
         let shades: [_; SHADES] =
             std::array::from_fn(|shade| opaque((self.colour_of)(shade as f32 / SHADES as f32)));
@@ -57,10 +57,19 @@ impl Heat<'_> {
         // With a sample in each cell, one with no value gives its own pixels half a weight at most.
         let least_weight = if stride == 1 { 0.24 } else { 0.02 };
         let (width, lowest) = (canvas.width.max(1), self.range[0]);
-        let paint = |part: &mut [[u8; 4]], rows: &[Place]| {
+        canvas.in_halves(|part, half| {
+            let rows = &rows[half];
+            let Some((first, last)) =
+                rows.first().zip(rows.last()).map(|(a, b)| (a.sample, b.sample))
+            else {
+                return;
+            };
+            let samples: Vec<_> =
+                sampled_rows[first..=last + 1].iter().map(|&y| sample_row(y)).collect();
             let (mut blended, mut bands_above) = (Vec::new(), vec![NO_BAND; width]);
             for (pixels, row) in part.chunks_mut(width).zip(rows) {
-                let pairs = samples[row.sample].iter().zip(&samples[row.sample + 1]);
+                let pairs =
+                    samples[row.sample - first].iter().zip(&samples[row.sample - first + 1]);
                 blended.clear();
                 blended.extend(pairs.map(|(upper, &lower)| upper.lerp(lower, row.share)));
                 let (costs, mut band_before) = (costs_in_row(map, row.cell), NO_BAND);
@@ -83,13 +92,6 @@ impl Heat<'_> {
                     (band_before, *band_above) = (band, band);
                 }
             }
-        };
-        // Not on the pool, where it would wait for the simulation's tick.
-        let (upper_rows, lower_rows) = rows.split_at(rows.len() / 2);
-        let (upper, lower) = canvas.pixels.split_at_mut(upper_rows.len() * canvas.width);
-        std::thread::scope(|scope| {
-            scope.spawn(|| paint(upper, upper_rows));
-            paint(lower, lower_rows);
         });
     }
 }

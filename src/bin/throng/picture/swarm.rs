@@ -87,9 +87,17 @@ impl Swarm {
             .map(|(number, _)| number * BATCH..self.positions.len().min((number + 1) * BATCH));
         if in_view.clone().count() * BATCH > MOST_DISCS && self.largest_radius * camera.scale < 1.0
         {
-            return in_view.for_each(|batch| {
-                let units = self.positions[batch.clone()].iter().zip(&self.tints[batch]);
-                self.draw_dots(canvas, camera, units);
+            let width = canvas.width;
+            return canvas.in_halves(|pixels, rows| {
+                let [top, bottom] =
+                    [rows.start, rows.end].map(|row| camera.to_world(Vec2::splat(row as f32)).y);
+                for batch in in_view.clone() {
+                    let Rect { min, max } = self.batches[batch.start / BATCH];
+                    if min.y <= bottom + margin && max.y >= top - margin {
+                        let units = self.positions[batch.clone()].iter().zip(&self.tints[batch]);
+                        self.draw_dots((pixels, width, rows.start), camera, units);
+                    }
+                }
             });
         }
         for unit in
@@ -111,20 +119,23 @@ impl Swarm {
     #[cfg(feature = "viewer")]
     pub fn draw_sample(&self, canvas: &mut Canvas, camera: Camera, most: usize) {
         let units = self.positions.iter().zip(&self.tints);
-        self.draw_dots(canvas, camera, units.step_by(self.positions.len() / most + 1));
+        self.draw_dots(
+            (&mut canvas.pixels, canvas.width, 0),
+            camera,
+            units.step_by(self.positions.len() / most + 1),
+        );
     }
 
     /// Each dot goes halfway to its colour, so that a pixel with more units is brighter.
     fn draw_dots<'a>(
         &self,
-        canvas: &mut Canvas,
+        (pixels, width, first_row): (&mut [[u8; 4]], usize, usize),
         camera: Camera,
         units: impl Iterator<Item = (&'a Vec2, &'a u8)>,
     ) {
-        let (width, pixels) = (canvas.width, &mut canvas.pixels[..]);
         for (&position, &tint) in units {
             let at = camera.to_screen(position);
-            let (x, y) = (pixel_of(at.x), pixel_of(at.y));
+            let (x, y) = (pixel_of(at.x), pixel_of(at.y).wrapping_sub(first_row));
             if x < width
                 && let Some(pixel) = pixels.get_mut(y.wrapping_mul(width).wrapping_add(x))
             {

@@ -154,7 +154,7 @@ fn paint_background(canvas: &mut Canvas, look: &Look, snapshot: &Snapshot) {
         map,
         if look.overlay == Overlay::Cost { cost_colour } else { palette::terrain },
     );
-    let mut heat = |stops: &[Colour], top: f32, value_of: &dyn Fn(Cell) -> Option<f32>| {
+    let mut heat = |stops: &[Colour], top: f32, value_of: &(dyn Fn(Cell) -> Option<f32> + Sync)| {
         let colour_of = &|share| ramp(stops, share);
         Heat { range: [0.0, top], colour_of, contours: None }.draw(canvas, camera, map, value_of);
     };
