@@ -177,3 +177,15 @@ fn a_damaged_image_is_refused() {
     file[17] ^= 1;
     assert_refused(load("a.png", &file, &plain()), "a.png: the PNG image is damaged: CRC");
 }
+
+#[test]
+fn a_palette_of_a_wrong_length_is_refused() {
+    for length in [4, 268, 771] {
+        let mut file = Vec::new();
+        let mut encoder = png::Encoder::new(&mut file, 1, 1);
+        encoder.set_color(png::ColorType::Indexed);
+        encoder.set_palette(vec![255; length]);
+        encoder.write_header().unwrap().write_image_data(&[0]).unwrap();
+        assert_refused(load("a.png", file, &plain()), "a.png: the PNG image is damaged");
+    }
+}

@@ -49,6 +49,15 @@ fn decode(bytes: &[u8], mut legend: Option<Legend>) -> Result<Plan, LoadError> {
     }
     let width = header.width as usize;
     let mut reader = decoder.read_info().map_err(damaged)?;
+    // The decoder would panic on such a palette.
+    if let Some(length) = reader.info().palette.as_deref().map(<[u8]>::len)
+        && (length % 3 != 0 || length > 3 * 256)
+    {
+        let cause = format!(
+            "the PNG image is damaged: a palette has up to 256 colours of 3 bytes, not {length} bytes"
+        );
+        return Err(LoadError::new(cause));
+    }
     let (kind, _) = reader.output_color_type();
 
     let mut plan = Plan { width, lightness: vec![0; pixels], costs: vec![Map::OPEN; pixels] };
