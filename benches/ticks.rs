@@ -61,7 +61,7 @@ fn cases() -> Vec<Case> {
     };
     let mut cases = vec![case("walking", walking(UNITS, ""))];
     cases.extend(
-        [100, 1000, 10_000, 1_000_000, 10_000_000]
+        [100, 1000, 3200, 10_000, 1_000_000, 10_000_000]
             .map(|units| case(&format!("walking/{units}"), walking(units, ""))),
     );
     let own_goals = (0..1000).map(|n| {
