@@ -26,3 +26,6 @@ pub(crate) fn to_cells(position: IVec2) -> Vec2 {
 pub(crate) fn cell_of(position: IVec2) -> Cell {
     Cell::new(position.x >> CELL_BITS, position.y >> CELL_BITS)
 }
+
+/// A body of a larger radius, in quanta, is wider than a cell. It may fit where it fits no cell's centre.
+pub(crate) const WIDE: f32 = QUANTA_PER_CELL / 2.0;

@@ -21,7 +21,7 @@ impl Crowd {
         (in_bins.filter(|index| self.misplaced.is_empty() || !self.misplaced.contains(index)))
             .chain(misplaced)
             .chain(keys.len()..FIRST + self.units.count)
-            .filter(|&index| self.units.slot[index] >= 0)
+            .filter(|&index| !self.is_hole(index))
     }
 
     /// Indices that include those of all the sorted units whose centres lie between two heights.

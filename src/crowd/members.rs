@@ -232,13 +232,7 @@ impl Crowd {
     }
 
     pub fn blocked(&self) -> usize {
-        let blocked = self.gait.bars(BLOCKED_AFTER);
-        self.units
-            .wait
-            .iter()
-            .zip(&*self.units.idle)
-            .map(|(&wait, &idle)| u32::from((wait >= blocked) & (idle >= 0)))
-            .sum::<u32>() as usize
+        self.indices().filter(|&index| self.is_blocked(index)).count()
     }
 
     /// For each walker, the seconds since it or anyone in touch with it gained ground.

@@ -169,6 +169,8 @@ impl Crowd {
         destinations: &[Option<Destination>],
         itineraries: &[Option<Box<Itinerary>>],
     ) {
+        let is_rerouted = destinations.iter().flatten().any(|destination| destination.is_rerouted);
+        let all_look = std::mem::take(&mut self.has_news) | is_rerouted | self.starts_bar();
         let Units {
             key,
             position,
@@ -185,9 +187,9 @@ impl Crowd {
             wait,
             ..
         } = &mut self.units;
-        let is_rerouted = destinations.iter().flatten().any(|destination| destination.is_rerouted);
+
         let guide = Guide {
-            all_look: std::mem::take(&mut self.has_news) | is_rerouted | (self.beat == 0),
+            all_look,
             gait: self.gait,
             map,
             destinations,

@@ -6,7 +6,7 @@
 use fearless_simd::{f32x8, i32x8, mask32x8, prelude::*};
 
 use super::column::{floats, ints};
-use super::fixed::QUANTA_PER_CELL;
+use super::fixed::{QUANTA_PER_CELL, WIDE};
 use super::gait::{Build, Gait};
 use super::units::{RESTING, notice};
 use crate::nav::lanes::Vec2x8;
@@ -56,7 +56,7 @@ impl Progress<'_> {
         // On a new field, the unit has as much ground to make up as it had on the old one.
         let is_known = last.simd_lt(UNKNOWN_COST);
         let shortfall = is_known.select(last - best, f32x8::splat(simd, 0.0));
-        let is_through_gap = build.radius.simd_gt(QUANTA_PER_CELL / 2.0)
+        let is_through_gap = build.radius.simd_gt(WIDE)
             & (now.cost - last).simd_gt(build.speed * (LEAP / QUANTA_PER_CELL) + LEAP);
         let best = (noticed(notice::REROUTED) | !is_known | is_through_gap)
             .select(now.cost - shortfall, best);

@@ -76,7 +76,7 @@ impl Simulation {
             })
         });
         let (approach, routes) = &mut dispatch.approaches[known];
-        let cell = if body.radius > QUANTA_PER_CELL / 2.0 {
+        let cell = if body.radius > fixed::WIDE {
             approach.start_of(
                 &self.map,
                 fixed::to_cells(body.position),

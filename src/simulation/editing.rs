@@ -27,7 +27,7 @@ impl Simulation {
         })?;
         moves.iter().for_each(|&(index, position)| self.crowd.place(index, position));
         self.note_edit(edit, cost);
-        self.crowd.note_edit();
+
         // Labelling the regions anew can wait for the next tick, which then looks at all units anyhow.
         if self.destinations.knows_regions(&self.map) {
             self.reconsider(moves.into_iter().map(|(index, _)| index).collect());
@@ -56,6 +56,7 @@ impl Simulation {
     }
 
     fn note_edit(&mut self, edit: Edit, cost: u8) {
+        self.crowd.note_edit();
         let Self { map, crowd, roster, .. } = self;
         if edit.moves_walls {
             self.destinations.doubt_near(map, edit.area);

@@ -162,9 +162,7 @@ impl Simulation {
             self.events.push(Event::Blocked(self.unit_at(index)));
 
             // A wide body may have been squeezed through a gap, into a part with no way to its goal.
-            if self.crowd.body(index).radius > QUANTA_PER_CELL / 2.0
-                && self.crowd.cost(index).is_none()
-            {
+            if self.crowd.body(index).radius > fixed::WIDE && self.crowd.cost(index).is_none() {
                 self.destinations.doubt_all();
             }
         }

@@ -16,8 +16,8 @@ const FEWEST_VISITS: usize = 6;
 /// over some more, so that none of them stands out.
 const TICKS_FOR_A_CHASE: usize = 3;
 const TICKS_FOR_DIRECTIONS: usize = 2;
-/// Building a field takes about this many times as long as its directions.
-const VISITS_PER_DIRECTIONS: usize = 8;
+/// A field round the jams gets one tick for its directions to this many that it took to build.
+const BUILDING_TICKS_TO_ONE: usize = 8;
 const FEWEST_VISITS_FOR_A_CHASE: usize = 192;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -125,7 +125,7 @@ impl Destinations {
         let visits = FEWEST_VISITS + self.walking / UNITS_PER_VISIT;
         detour.work(self.traffic(), map, &mut { visits });
         self.rebuilds.detour = if detour.field.is_complete() {
-            let ticks = detour.visits.div_ceil(visits * VISITS_PER_DIRECTIONS).max(1);
+            let ticks = detour.visits.div_ceil(visits * BUILDING_TICKS_TO_ONE).max(1);
             let is_last = detour.ticks_complete + 1 >= ticks;
             if is_last && !may_take_over { Some(detour) } else { self.prepare(detour, ticks, map) }
         } else {
