@@ -73,8 +73,9 @@ impl Crowd {
         let own = drive.unwrap_or(Vec2::new(heading.x[index], heading.y[index]) * own_speed);
         let wish = (own.clamp_length_max(own_speed) + push) / self.units.speed[index];
         (heading.x[index], heading.y[index]) = wish.into();
-        *notices =
-            *notices & !(notice::STALLED | notice::ASTRAY | notice::STEADY) | notice::IMPATIENT;
+        *notices = *notices
+            & !(notice::STALLED | notice::ASTRAY | notice::STEADY | notice::IN_LANE)
+            | notice::IMPATIENT;
         *notices |= i32::from(push != Vec2::ZERO) * notice::PUSHED;
         self.scratch.rank[index] = rank;
         self.sleep.stirs[packet_of(index)] = true;

@@ -15,6 +15,7 @@ use super::neighbours::Neighbourhoods;
 use super::rank::{FIRST_RANK, YIELDING};
 use super::sleep::Flagged;
 use super::units::notice;
+use super::walls::Walls;
 use crate::nav::lanes::{Vec2x8, only, scatter};
 use crate::simd::LANES;
 
@@ -26,8 +27,9 @@ const IN_TOUCH: f32 = 2.5;
 const ASKS_AFTER: f32 = 1.0;
 /// And after which it claims the way, if all round it wait too or idle strangers are in its way.
 const CLAIMS_AFTER: f32 = 3.0;
-/// Otherwise lanes have this long to form, and a gathering to take it in.
+/// Otherwise lanes have this long to form.
 const LANES_FORM_WITHIN: f32 = 25.0;
+/// For so many seconds a unit puts up with a gathering, or with lanes that stand still.
 const PATIENCE: f32 = 10.0;
 /// One that has yielded in vain while all waited this long is cornered, and turns the tables.
 const CORNERED_AFTER: f32 = 12.0;
@@ -53,6 +55,7 @@ const RESTLESS_AFTER: f32 = 6.0;
 pub(super) struct Jams<'a> {
     pub gait: Gait,
     pub ticks: u64,
+    pub walls: Walls<'a>,
     pub neighbourhoods: &'a Neighbourhoods,
     /// By the packets' numbers.
     pub stirs: &'a [bool],
@@ -99,6 +102,9 @@ impl Jams<'_> {
         let restless = self.gait.bars(RESTLESS_AFTER);
         for offset in (0..out.rank.len()).step_by(LANES) {
             let (packet, number) = (first + offset, packet_of(first + offset));
+            if self.stirs[number] {
+                self.keep_lanes(simd, packet, offset, &mut out);
+            }
             let is_near_claims = self
                 .claiming
                 .is_some_and(|claiming| claiming.is_at_or_near(packet, self.neighbourhoods));
@@ -146,8 +152,13 @@ impl Jams<'_> {
         let own = own.or(idle_for(CLAIMS_AFTER), own.shared());
         let is_contested =
             heard.strongest.standing().simd_eq(own.standing()) & idle_for(RENEWS_AFTER);
+        let trusts_lane = noticed(notice::IN_LANE)
+            & !heard.is_beside_resting
+            & !is_contested
+            & !all_waited(PATIENCE);
         let claims = !heard.is_behind
             & !is_settling
+            & !trusts_lane
             & !heard.strongest.is_stronger_than(own)
             & (heard.is_beside_stranger
                 & (idle_for(LANES_FORM_WITHIN)

@@ -19,6 +19,8 @@ mod manner;
 mod members;
 mod neighbours;
 mod ordering;
+mod passage;
+
 mod progress;
 mod rank;
 mod reading;
@@ -220,11 +222,12 @@ impl Crowd {
         });
     }
 
-    pub fn undo_jams(&mut self, ticks: u64) {
+    pub fn undo_jams(&mut self, map: &Map, ticks: u64) {
         let Self { units, sleep, .. } = self;
         let jams = Jams {
             gait: self.gait,
             ticks,
+            walls: Walls(map.walkable()),
             neighbourhoods: &self.neighbourhoods,
             stirs: &sleep.stirs,
             claiming: sleep
@@ -295,6 +298,7 @@ impl Crowd {
             stirring,
             key: &units.key,
             destination: &units.destination,
+            idle: &units.idle,
             position: units.position.view(len),
             velocity: units.velocity.view(len),
             builds: Builds { radius: &units.radius, speed: &units.speed, manner: &units.manner },

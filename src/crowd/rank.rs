@@ -1,6 +1,7 @@
 //! The right of way. It goes to the lower rank.
 //!
-//! Ranks are one order over the whole crowd, so no ring of units can wait for each other.
+//! Ranks are one order over the whole crowd, so no ring of units can wait for each other. Only those
+//! in lanes are equal, and there the lane gives the order.
 
 use fearless_simd::{f32x8, i32x8, prelude::*};
 
@@ -12,6 +13,10 @@ pub(super) const FIRST_RANK: i32 = 0;
 pub(super) const LAST_RANK: i32 = i32::MAX;
 /// The low bits of a rank hold the cost to the goal.
 const COST_BITS: u32 = 25;
+/// In the lanes of a passage all come first in the lowest priority, and one who makes its way into
+/// the other lane comes before the rest.
+pub(super) const CHANGING_LANES: i32 = ((HIGHEST_PRIORITY as i32 + 1) << COST_BITS) + 1;
+pub(super) const IN_LANE: i32 = CHANGING_LANES + 1;
 /// A unit that yields to a claim comes after all walkers: at this rank plus that claim.
 pub(super) const YIELDING: i32 = 1 << 30;
 

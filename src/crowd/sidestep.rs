@@ -34,13 +34,16 @@ const ELBOW: f32 = 0.7;
 const NO_ROOM: [[f32; 2]; 2] = [[2.0, 3.0], [4.0, 3.0]];
 const BESIDE_WALL: [f32; 2] = [0.0, 1.5];
 const FARTHEST_PROBE: f32 = 5.0;
-/// Word of a crowd that comes the other way goes back through this many rows. It takes the low bits
-/// of the sidestep, which are too fine to matter.
-pub(super) const WORD_OF_ONCOMING: i32 = 15;
+/// Word of a crowd that comes the other way counts down from this, by one for each row or bar. It
+/// takes the low bits of the sidestep, which are too fine to matter.
+pub(super) const WORD_OF_ONCOMING: i32 = 127;
+/// It is no more than this, but in a passage where the crowds have stood for so many seconds.
+pub(super) const ROWS_IN_THE_OPEN: i32 = 15;
+const LANES_AFTER: f32 = 5.0;
 /// A unit starts the word when strangers turn it by this tangent, and hold it below this share of its speed.
 const SPREADS_WORD: f32 = 0.5;
 const STANDING_PACE: f32 = 0.03;
-/// All who hear it turn by this tangent.
+/// All who hear it turn by this tangent, unless they have a lane to keep to.
 const LANE_CHANGE: f32 = 1.0;
 
 impl Surroundings<'_> {
@@ -62,7 +65,9 @@ impl Surroundings<'_> {
             (self.position.view(len), self.velocity.view(len), self.heading.view(len));
         let (all_radii, speeds, notices) =
             (&self.builds.radius[..len], &self.builds.speed[..len], &self.notices[..len]);
-        let mut word = i32x8::splat(simd, 0);
+        let own = ints(simd, notices, packet);
+        let in_lane = (own & notice::IN_LANE).simd_ne(0);
+        let mut word = own >> notice::WORD_SHIFT & in_lane.to_vector();
         for others in neighbours.iter().map(|&others| others as u32 as usize) {
             let offset = positions.seen_from(position, others);
             let velocity = velocities.load(simd, others);
@@ -99,7 +104,10 @@ impl Surroundings<'_> {
         if starts_word.any_true() {
             starts_word &= self.sees_strangers(packet, sight, starts_word, neighbours);
         }
-        let word = starts_word.select(WORD_OF_ONCOMING.simd_into(simd), (word - 1).max(0));
+        let is_lasting = ints(simd, self.idle, packet).simd_ge(self.gait.ticks(LANES_AFTER) as i32);
+        let started = is_lasting
+            .select(i32x8::splat(simd, WORD_OF_ONCOMING), ROWS_IN_THE_OPEN.simd_into(simd));
+        let word = (word - 1).max(started & starts_word.to_vector());
         let elbow = (-crowding / sight).max(-ELBOW).min(ELBOW);
         let mut lean = word.simd_gt(0).select(f32x8::splat(simd, LANE_CHANGE), elbow);
         if !Walls(self.open).are_beyond::<6, S>(position, radius.reduce_max() * FARTHEST_PROBE) {
@@ -116,7 +124,7 @@ impl Surroundings<'_> {
         let swerve = swerve * (SWERVE / (2.0 * PASSING_ROOM)) / radius.max(1.0);
         let turn = (swerve + shear + lean).max(-SHARPEST).min(SHARPEST);
         // A step that is longer than the body clears another at a smaller angle.
-        let turn = turn * (radius / speed.max(1.0)).min(1.0) + 0.0;
+        let turn = only(turn * (radius / speed.max(1.0)).min(1.0), !in_lane) + 0.0;
         (turn.bitcast::<i32x8<S>>() & !WORD_OF_ONCOMING | word).bitcast()
     }
 
@@ -129,12 +137,14 @@ impl Surroundings<'_> {
         neighbours: &[i32],
     ) -> mask32x8<S> {
         let (simd, mut sees) = (sight.simd, mask32x8::splat(sight.simd, false));
+        let heading = self.heading.load(simd, packet);
         let (position, destination) =
             (self.position.points(simd, packet), ints(simd, self.destination, packet));
         for others in neighbours.iter().map(|&others| others as u32 as usize) {
             let is_near =
                 self.position.seen_from(position, others).length_squared().simd_lt(sight * sight);
-            sees |= is_near & ints(simd, self.destination, others).simd_ne(destination);
+            let opposes = self.heading.load(simd, others).dot(heading).simd_lt(-ALIGNED);
+            sees |= is_near & opposes & ints(simd, self.destination, others).simd_ne(destination);
             if (sees | !asks).all_true() {
                 break;
             }

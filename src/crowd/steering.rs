@@ -3,7 +3,7 @@
 //! A unit closes on another no faster than the gap between them allows in the time gap. Only the
 //! part of its velocity towards that other is held back, so a blocked unit slides round.
 
-use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*};
 
 use super::bins::Bins;
 use super::column::{CHUNK, Xy, floats, ints};
@@ -11,6 +11,7 @@ use super::contact_list::ContactList;
 use super::gait::{Build, Builds, FULL_EFFORT, Gait, STANDING_GAP};
 use super::neighbours::Neighbourhoods;
 use super::rank::FIRST_RANK;
+use super::sidestep::WORD_OF_ONCOMING;
 use super::sleep::{Flagged, waking};
 use super::units::notice;
 use crate::map::BitGrid;
@@ -42,6 +43,7 @@ pub(super) struct Surroundings<'a> {
     pub stirring: &'a Flagged,
     pub key: &'a [i32],
     pub destination: &'a [i32],
+    pub idle: &'a [i32],
     pub position: Xy<&'a [i32]>,
     pub velocity: Xy<&'a [f32]>,
     pub builds: Builds<'a>,
@@ -132,13 +134,15 @@ impl Surroundings<'_> {
         let most_change = speed * manner.response() * FULL_EFFORT;
         let notices = ints(simd, self.notices, packet);
         let is_stalled = (notices & notice::STALLED).simd_ne(0);
+        // With no turn, the word's bits would make a subnormal number, which some processors are slow at.
+        let sidestep: f32x8<S> = (sidestep.bitcast::<i32x8<S>>() & !WORD_OF_ONCOMING).bitcast();
         let sidestep = only(sidestep, (notices & notice::IMPATIENT).simd_eq(0));
         let speed = is_stalled.select(speed.min(radius * LONGEST_STALLED_STEP), speed);
         let wish =
             (heading + heading.perp() * sidestep) * (speed / (sidestep * sidestep + 1.0).sqrt());
         let eased =
             velocity + ((wish - velocity) * manner.response().min(1.0)).clamp_length(most_change);
-        // A unit on its last steps, or at rest, has no inertia: it would overshoot.
+        // A unit has no inertia on its last steps, at rest or between two lanes: it would overshoot.
         eased.or(
             heading.length_squared().simd_gt(0.8)
                 & (notices & (notice::PUSHED | notice::IN_GOAL_CELL)).simd_eq(0),
@@ -160,9 +164,12 @@ impl Surroundings<'_> {
         let simd = intent.x.simd;
         let build @ Build { radius, speed, .. } = self.builds.load(simd, packet);
         let position = self.position.points(simd, packet);
+        let notices = ints(simd, self.notices, packet);
         // Added to the last rank, 1 wraps to the first: a gathering unit queues behind resting ones.
-        let deference = ints(simd, self.notices, packet) & notice::GATHERING;
-        let rank = ints(simd, self.rank, packet) + deference;
+        let deference = notices & notice::GATHERING;
+        // Those in lanes are of one rank, and each gives way to the other. Shoving would wedge them.
+        let in_lane = (notices & notice::IN_LANE).min(1);
+        let rank = ints(simd, self.rank, packet) + deference + in_lane;
         let standing_radius = radius * (1.0 + STANDING_GAP);
         let contact_radius = radius + build.contact_gap();
 

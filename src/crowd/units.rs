@@ -54,9 +54,11 @@ pub(super) mod notice {
     pub const STEADY: i32 = 1 << 16;
     /// Until then it can touch no wall.
     pub const CLEAR_OF_WALLS: i32 = 1 << 17;
+    /// It keeps to one side of a passage.
+    pub const IN_LANE: i32 = 1 << 18;
     /// Those that a steady unit keeps from tick to tick.
     pub const LASTING: i32 = GATHERING | NEAR_GATHERING | STEADY | CLEAR_OF_WALLS;
-    /// The high bits say how many more rows should hear that a crowd comes the other way.
+    /// The high bits hold its word of a crowd that comes the other way.
     pub const WORD_SHIFT: u32 = 20;
 }
 

@@ -8,7 +8,7 @@ use glam::{IVec2, Vec2};
 
 use super::column::Xy;
 use super::fixed::{self, CELL, CELL_BITS};
-use crate::map::{BitGrid, Cell, CellRect};
+use crate::map::{BitGrid, Cell, CellRect, WINDOW};
 use crate::nav::lanes::Vec2x8;
 use crate::simd::{LANES, set_bits};
 
@@ -33,6 +33,9 @@ pub(super) enum Touch {
 pub(super) struct Walls<'a>(pub &'a BitGrid);
 
 impl Walls<'_> {
+    /// No `reach` may be longer, in quanta.
+    pub const FARTHEST: f32 = ((WINDOW - 1) * CELL) as f32;
+
     /// Whether no wall is within `reach` of a packet. The answer is no if that takes over `ROWS` rows.
     #[inline(always)]
     pub fn are_beyond<const ROWS: i32, S: Simd>(self, position: Xy<i32x8<S>>, reach: f32) -> bool {
@@ -178,7 +181,7 @@ impl Walls<'_> {
     /// Calls `visit` with the direction and distance to each wall within `reach` that no nearer one
     /// hides. Without that, the seams between a flat wall's cells would catch a passing body.
     #[inline(always)]
-    fn for_each_near(self, position: IVec2, reach: i32, mut visit: impl FnMut(Vec2, f32)) {
+    pub fn for_each_near(self, position: IVec2, reach: i32, mut visit: impl FnMut(Vec2, f32)) {
         let cell = fixed::cell_of(position);
         let within = position & (CELL - 1);
         let mut visit_offset = |x: i32, y: i32| {

@@ -28,7 +28,7 @@ const PHASES: [Phase; 7] = [
     ("headings", |it| {
         it.crowd.find_headings(&it.map, it.destinations.all(), it.routing.itineraries())
     }),
-    ("jams", |it| it.crowd.undo_jams(it.ticks)),
+    ("jams", |it| it.crowd.undo_jams(&it.map, it.ticks)),
     ("steering", |it| it.crowd.steer(&it.map)),
     ("contacts", |it| it.crowd.resolve_contacts(&it.map)),
     ("arrivals", Simulation::conclude),

@@ -62,7 +62,8 @@ pub struct UnitDef {
     /// The seconds that it keeps between itself and the unit ahead, from 0 to 5. One that makes over
     /// 7.7 radii a second keeps the distance that it would at that pace.
     pub time_gap: f32,
-    /// From 0 to 15. A walking unit yields to one of a higher priority.
+    /// From 0 to 15. A walking unit yields to one of a higher priority. In the lanes of a narrow
+    /// passage, all count as 0.
     pub priority: u8,
     /// Any number, for the caller's own use.
     pub user_data: u64,
