@@ -2,14 +2,13 @@
 //!
 //! Once crowds have stood face to face in one, all who hear of it walk with the nearest wall on their
 //! right. So does a unit in the wrong lane, although that leads away from its goal, until it finds a
-//! gap in its own. Nobody then stands in the way of a lane, and the lanes cannot lock.
+//! gap in its own. So nobody stands waiting in the way of a lane.
 
 use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2};
 
 use super::column::ints;
 use super::jams::{Jams, Verdicts};
-
 use super::rank::{CHANGING_LANES, IN_LANE};
 use super::sidestep::ROWS_IN_THE_OPEN;
 use super::units::notice;
@@ -28,8 +27,10 @@ const SIDEWAYS_PACE: f32 = 0.7;
 const BACKWARD_PACE: f32 = 0.5;
 /// It is in the wrong lane once this share of its body is.
 const WRONG_LANE: f32 = 0.3;
-/// There it takes turns of this many seconds: it tries to get across in one, and walks on in three.
+/// There it takes turns: it tries to get across in one, and walks on in three. A turn lasts this
+/// many seconds, or as long as it needs to go this many radii sideways.
 const TRIES_FOR: f32 = 0.4;
+const WAY_ACROSS: f32 = 2.0;
 /// It leaves its lane, to cross a junction, as the cosine between that and its way falls over this range.
 const CROSSING: [f32; 2] = [0.7, 0.2];
 
@@ -51,27 +52,19 @@ impl Jams<'_> {
 
     #[inline(never)]
     fn keep_lane(&self, index: usize, at: usize, out: &mut Verdicts) {
-        let (radius, idle, notices) =
-            (self.builds.radius[index], self.idle[index], &mut out.notices[at]);
-        let has_lane = idle >= 0 && *notices & (notice::ASTRAY | notice::GATHERING) == 0;
-        let Some(passage) = has_lane
-            .then(|| {
-                Passage::round(
-                    self.walls,
-                    self.position.get(index),
-                    radius,
-                    self.builds.speed[index],
-                )
-            })
-            .flatten()
-        else {
-            *notices =
-                *notices & ((1 << notice::WORD_SHIFT) - 1) | ROWS_IN_THE_OPEN << notice::WORD_SHIFT;
+        let (notices, idle) = (&mut out.notices[at], self.idle[index]);
+        let (radius, speed) = (self.builds.radius[index], self.builds.speed[index].max(1.0));
+        let is_exempt = idle < 0 || *notices & (notice::ASTRAY | notice::GATHERING) != 0;
+        let passage = Passage::round(self.walls, self.position.get(index), radius, speed);
+        let Some(passage) = passage.filter(|_| !is_exempt) else {
+            let others = *notices & ((1 << notice::WORD_SHIFT) - 1);
+            *notices = others | ROWS_IN_THE_OPEN << notice::WORD_SHIFT;
             return;
         };
         let way = Vec2::new(out.heading.x[at], out.heading.y[at]);
         let (heading, is_wrong) = passage.towards_own_lane(way);
-        let walks_on = is_wrong && (idle as f32 / self.gait.ticks(TRIES_FOR)) as u32 & 3 != 0;
+        let turn = self.gait.ticks(TRIES_FOR).max(WAY_ACROSS * radius / (SIDEWAYS_PACE * speed));
+        let walks_on = is_wrong && !((idle as f32 / turn) as u32).is_multiple_of(4);
         [out.heading.x[at], out.heading.y[at]] =
             if walks_on { passage.along_wall() } else { heading }.into();
         out.rank[at] = if is_wrong && !walks_on { CHANGING_LANES } else { IN_LANE };
@@ -109,7 +102,7 @@ impl Passage {
         (NARROWEST * radius..widest).contains(&(near + far)).then(|| Self {
             outwards: outwards.normalize_or_zero(),
             off_centre: 0.5 * (far - near) / radius,
-            swiftest: SIDEWAYS_PACE * (radius / speed.max(1.0)).min(1.0),
+            swiftest: SIDEWAYS_PACE * (radius / speed).min(1.0),
         })
     }
 
