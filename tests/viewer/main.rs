@@ -101,8 +101,7 @@ fn painting_is_undone_saved_and_never_lost() {
     window.expect("bad.toml:2");
     assert!(!window.shows("terrain cost"), "Ctrl+O also counted as O");
     window.expect("150 units");
-    window.input("key ctrl+q");
-    window.click("Save first");
+    window.input("key ctrl+s");
     window.click("Save it");
     window.expect("scene.toml exists already");
     assert_eq!(fs::read_to_string(window.file("scene.toml")).unwrap(), bound());

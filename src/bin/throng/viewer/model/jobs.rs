@@ -38,9 +38,11 @@ pub enum Dialog {
     Open(String),
     Save(String),
     Overwrite(PathBuf),
-    /// Before another scene takes this one's place, or before quitting if there is none.
-    Discard(Option<Box<(Document, Engine)>>),
+    Discard(Successor),
 }
+
+/// The scene that takes this one's place. With none, the viewer quits.
+pub(super) type Successor = Option<Box<(Document, Engine)>>;
 
 impl Model {
     pub(super) fn open(&mut self, name: PathBuf) {
@@ -66,15 +68,27 @@ impl Model {
     }
 
     pub(super) fn ask_to_save(&mut self) {
+        match self.dialog.take() {
+            Some(Dialog::Discard(successor)) => self.after_saving = Some(successor),
+            Some(Dialog::Overwrite(_)) => {}
+            _ => self.after_saving = None,
+        }
         let name = self.document.name.with_extension("toml");
         self.dialog = Some(Dialog::Save(name.display().to_string()));
     }
 
-    pub(super) fn quit(&mut self) {
+    pub(super) fn leave_for(&mut self, successor: Successor) {
         if self.document.has_unsaved_edits() {
-            self.dialog = Some(Dialog::Discard(None));
+            self.dialog = Some(Dialog::Discard(successor));
         } else {
-            self.is_quitting = true;
+            self.discard_for(successor);
+        }
+    }
+
+    fn discard_for(&mut self, successor: Successor) {
+        match successor {
+            Some(opened) => self.adopt(*opened),
+            None => self.is_quitting = true,
         }
     }
 
@@ -94,8 +108,7 @@ impl Model {
                 }
             }
             Some(Dialog::Overwrite(path)) => self.save(path),
-            Some(Dialog::Discard(Some(opened))) => self.adopt(*opened),
-            Some(Dialog::Discard(None)) => self.is_quitting = true,
+            Some(Dialog::Discard(successor)) => self.discard_for(successor),
             Some(Dialog::Help) | None => {}
         }
     }
@@ -114,6 +127,8 @@ impl Model {
                 Err(why) => (self.notice, self.is_quitting) = (Some(Notice::error(why)), false),
                 Ok(Outcome::Saved(path, edits, flaw)) => {
                     let saved = format!("Saved {}", path.display());
+                    // A warning has to stay in sight.
+                    let next = self.after_saving.take_if(|_| flaw.is_none() && !job.is_outdated);
                     self.notice = Some(match flaw {
                         Some(flaw) => {
                             Notice::error(format!("{saved}, but it cannot start: {flaw}"))
@@ -123,12 +138,12 @@ impl Model {
                     if !job.is_outdated {
                         (self.document.name, self.document.saved) = (path, edits);
                     }
+                    if let Some(successor) = next {
+                        self.leave_for(successor);
+                    }
                 }
                 Ok(_) if job.is_outdated => {}
-                Ok(Outcome::Opened(opened)) if self.document.has_unsaved_edits() => {
-                    self.dialog = Some(Dialog::Discard(Some(opened)));
-                }
-                Ok(Outcome::Opened(opened)) => self.adopt(*opened),
+                Ok(Outcome::Opened(opened)) => self.leave_for(Some(opened)),
                 Ok(Outcome::Restarted(edits, _)) if edits != self.document.edits() => {
                     self.restart()
                 }

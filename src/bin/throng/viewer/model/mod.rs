@@ -17,7 +17,7 @@ use super::action::{Action, Mode, Overlay, Tool};
 use super::engine::{Colouring, Command, Engine, Frame, Interest, World};
 use document::Document;
 pub use jobs::Dialog;
-use jobs::Job;
+use jobs::{Job, Successor};
 use lesson::Lessons;
 use painting::Painting;
 use tools::Grip;
@@ -76,6 +76,8 @@ pub struct Model {
 
     pub jobs: Vec<Job>,
     pub dialog: Option<Dialog>,
+    /// What the user was about to do before choosing to save first.
+    after_saving: Option<Successor>,
     pub notice: Option<Notice>,
     pub wants_screenshot: bool,
     is_quitting: bool,
@@ -109,6 +111,7 @@ impl Model {
             crowd: 0,
             jobs: Vec::new(),
             dialog: None,
+            after_saving: None,
             notice: None,
             wants_screenshot: false,
             is_quitting: false,
@@ -252,7 +255,7 @@ impl Model {
             Action::Cancel => self.cancel(),
             Action::ToggleHelp => self.dialog = self.dialog.is_none().then_some(Dialog::Help),
             Action::Screenshot => self.wants_screenshot = true,
-            Action::Quit => self.quit(),
+            Action::Quit => self.leave_for(None),
         }
     }
 
@@ -266,6 +269,7 @@ impl Model {
     }
 
     fn cancel(&mut self) {
+        self.after_saving = None;
         if self.dialog.take().is_none() && self.notice.take().is_none() {
             self.command(Command::Select(None));
             self.command(Command::Follow(None));

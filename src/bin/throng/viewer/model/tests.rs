@@ -176,6 +176,29 @@ fn neither_edits_nor_files_are_lost_without_a_yes() {
 }
 
 #[test]
+fn saving_first_goes_on_to_open_or_quit_unless_it_is_cancelled() {
+    let (mut model, folder) = (paused(YARD), tempfile::tempdir().unwrap());
+    model.drag_over(Tool::Wall, &[[20.0, 5.0]]);
+    [Action::Quit, Action::AskToSave, Action::Cancel]
+        .into_iter()
+        .for_each(|step| model.apply(step));
+    model.save_as(&folder.path().join("a"));
+    assert!(!model.has_quit());
+
+    model.drag_over(Tool::Wall, &[[30.0, 5.0]]);
+    model.apply(Action::Open("door".into()));
+    model.wait_until(|model| model.dialog.is_some());
+    model.save_as(&folder.path().join("b"));
+    assert_eq!(model.document.name, Path::new("door"));
+    assert!(!Scene::load(folder.path().join("b.toml")).unwrap().map().is_open(Cell::new(30, 5)));
+
+    model.apply(Action::Scale([0.5, 1.0, 1.0]));
+    model.apply(Action::Quit);
+    model.save_as(&folder.path().join("c"));
+    assert!(model.has_quit());
+}
+
+#[test]
 fn the_search_steps_back_to_what_it_showed_and_ends_at_the_fields_cost() {
     let mut model = paused(YARD);
     model.apply(Action::Enter(Mode::AStar));
