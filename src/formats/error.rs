@@ -82,6 +82,11 @@ impl LoadError {
     }
 
     /// The line and column at fault, counted from 1, if one place is.
+    ///
+    /// ```
+    /// let error = throng::Scene::parse("[map]\nsize = 'wide'").unwrap_err();
+    /// assert_eq!((error.file(), error.place()), (None, Some((2, 8))));
+    /// ```
     pub fn place(&self) -> Option<(usize, usize)> {
         self.place
     }

@@ -1,5 +1,6 @@
 //! Tracks in the text format that PedPy loads.
 
+use core::fmt::NumBuffer;
 use std::io::{self, Write};
 
 use glam::Vec2;
@@ -60,16 +61,18 @@ impl<W: Write> TrajectoryWriter<W> {
 
 /// Formatting whole numbers is several times faster than rounding floats to four places.
 fn push_row(text: &mut Vec<u8>, id: u32, frame: u64, position: Vec2) {
-    let mut digits = itoa::Buffer::new();
-    text.extend_from_slice(digits.format(id).as_bytes());
+    let mut digits = NumBuffer::new();
+    text.extend_from_slice(u64::from(id).format_into(&mut digits).as_bytes());
     text.push(b' ');
-    text.extend_from_slice(digits.format(frame).as_bytes());
+    text.extend_from_slice(frame.format_into(&mut digits).as_bytes());
     for coordinate in position.to_array() {
         let scaled = (f64::from(coordinate) * 1e4 + 0.5) as u64;
         text.push(b' ');
-        text.extend_from_slice(digits.format(scaled / 10_000).as_bytes());
+        text.extend_from_slice((scaled / 10_000).format_into(&mut digits).as_bytes());
         text.push(b'.');
-        text.extend_from_slice(&digits.format(10_000 + scaled % 10_000).as_bytes()[1..]);
+        text.extend_from_slice(
+            &(10_000 + scaled % 10_000).format_into(&mut digits).as_bytes()[1..],
+        );
     }
     text.push(b'\n');
 }

@@ -98,7 +98,7 @@ impl Files<'_, '_> {
 
     fn charge(&mut self, bytes: usize) -> Result<(), LoadError> {
         self.included += bytes as u64;
-        (self.included <= MOST_INCLUDED).then_some(()).ok_or_else(|| {
+        (self.included <= MOST_INCLUDED).ok_or_else(|| {
             LoadError::new(format!(
                 "the tilesets and each use of a template come to more than the limit of {} MB",
                 MOST_INCLUDED / MEGABYTE

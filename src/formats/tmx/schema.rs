@@ -67,8 +67,8 @@ pub(super) const TILE_IN_LAYER: Element =
     Element { name: "tile", parents: &[], required: &[], optional: &["gid"] };
 
 impl Element {
-    pub fn find(parent: &str, name: &[u8]) -> Option<&'static Self> {
-        ELEMENTS.iter().find(|it| it.name.as_bytes() == name && it.parents.contains(&parent))
+    pub fn find(parent: &str, name: &str) -> Option<&'static Self> {
+        ELEMENTS.iter().find(|it| it.name == name && it.parents.contains(&parent))
     }
 
     /// Says what is wrong with an attribute's value.
@@ -91,9 +91,7 @@ impl Element {
             _ => (value.len() <= LONGEST_TEXT, "at most 1024 bytes"),
         };
         let (name, value) = (self.name, || quoted(value));
-        is_right
-            .then_some(())
-            .ok_or_else(|| format!("`{key}` of <{name}> is {}; expected {expected}", value()))
+        is_right.ok_or_else(|| format!("`{key}` of <{name}> is {}; expected {expected}", value()))
     }
 }
 
@@ -121,8 +119,6 @@ impl Tally {
         };
         let total = &mut self.0[limit as usize];
         *total = total.saturating_add(count);
-        (*total <= most)
-            .then_some(())
-            .ok_or_else(|| format!("a Tiled map holds up to {most} {what}"))
+        (*total <= most).ok_or_else(|| format!("a Tiled map holds up to {most} {what}"))
     }
 }

@@ -34,8 +34,8 @@ pub(super) fn screen(text: &str, roots: &[&str], tally: &mut Tally) -> Result<St
     let root = Element::find("", start.name().as_ref()).filter(|root| roots.contains(&root.name));
     let Some(root) = root else {
         let cause = match start.name().as_ref() {
-            b"tileset" | b"template" => "this is a tileset or template; open a map that uses it",
-            b"svg" => "this is an SVG drawing; save it as PNG",
+            "tileset" | "template" => "this is a tileset or template; open a map that uses it",
+            "svg" => "this is an SVG drawing; save it as PNG",
             _ => &format!("this is XML, but not Tiled's <{}>", roots.join("> or <")),
         };
         return Err(screen.xml.error(screen.xml.offset, cause));
@@ -153,7 +153,7 @@ impl Screen<'_> {
     fn chunks(&mut self, data: &Tag) -> Result<(), LoadError> {
         while let Some(item) = self.xml.next()? {
             let chunk = match item {
-                Item::Start(start) if start.name().as_ref() == b"chunk" => {
+                Item::Start(start) if start.name().as_ref() == "chunk" => {
                     self.xml.tag(&start, &CHUNK)?
                 }
                 Item::Text(text) if text.trim().is_empty() => continue,
@@ -193,7 +193,7 @@ impl Screen<'_> {
         while let Some(item) = self.xml.next()? {
             match item {
                 Item::Text(text) => tile_data::append(text, &mut self.out),
-                Item::Start(start) if encoding.is_none() && start.name().as_ref() == b"tile" => {
+                Item::Start(start) if encoding.is_none() && start.name().as_ref() == "tile" => {
                     let tile = self.xml.tag(&start, &TILE_IN_LAYER)?;
                     self.out.extend([tile.get("gid").unwrap_or("0"), ","]);
                     self.xml.skip()?;

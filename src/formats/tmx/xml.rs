@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use quick_xml::Reader;
 use quick_xml::escape::escape;
 use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, XmlVersion};
 
 use super::schema::Element;
 use crate::formats::LoadError;
@@ -39,7 +39,7 @@ impl<'a> Xml<'a> {
         // The reader would skip this too, but leave it out of its positions.
         let text = text.trim_start_matches('\u{feff}');
         let mut reader = Reader::from_str(text);
-        reader.expand_empty_elements(true);
+        reader.config_mut().expand_empty_elements = true;
         Self { text, reader, depth: 0, offset: 0 }
     }
 
@@ -50,7 +50,7 @@ impl<'a> Xml<'a> {
     /// What comes next in the current element, or `None` at its end.
     pub fn next(&mut self) -> Result<Option<Item<'a>>, LoadError> {
         loop {
-            let position = self.reader.buffer_position();
+            let position = self.reader.buffer_position() as usize;
             let event = self.reader.read_event();
             self.offset = position;
             let fail = |cause: &dyn Display| Err(self.error(position, cause));
@@ -71,10 +71,15 @@ impl<'a> Xml<'a> {
                 }
                 Ok(Event::Text(text)) => text.into_inner(),
                 Ok(Event::CData(text)) => text.into_inner(),
+                // Some writers escape line ends. Any other reference is left as it stands, to be refused.
+                Ok(Event::GeneralRef(name)) => Cow::Borrowed(match name.resolve_char_ref() {
+                    Ok(Some('\r' | '\n' | '\t' | ' ')) => "\n",
+                    _ => &self.text[position..self.reader.buffer_position() as usize],
+                }),
                 Ok(_) => continue,
             };
-            if let Cow::Borrowed(bytes) = content {
-                return Ok(Some(Item::Text(str::from_utf8(bytes).unwrap_or_default())));
+            if let Cow::Borrowed(text) = content {
+                return Ok(Some(Item::Text(text)));
             }
         }
     }
@@ -99,12 +104,14 @@ impl<'a> Xml<'a> {
             let attribute = attribute.map_err(|error| damaged(&error))?;
             let key = match attribute.key.as_ref() {
                 // Tiled 1.9 alone calls it so.
-                b"class" => b"type",
+                "class" => "type",
                 key => key,
             };
             let mut known = element.required.iter().chain(element.optional);
-            if let Some(key) = known.find(|known| known.as_bytes() == key) {
-                let value = attribute.unescape_value().map_err(|error| damaged(&error))?;
+            if let Some(key) = known.find(|known| **known == key) {
+                let value = attribute
+                    .normalized_value(XmlVersion::Implicit1_0)
+                    .map_err(|error| damaged(&error))?;
                 element.check(key, &value).map_err(|cause| fail(&cause))?;
                 tag.set(key, value);
             }

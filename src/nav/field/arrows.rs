@@ -97,11 +97,11 @@ impl Signposts {
     ) {
         let first = origin.offset(-1, -1);
         let columns = f32x8::from_fn(simd, |lane| lane as f32);
-        for (line, arrows) in self.arrows.chunks_exact_mut(LINE).enumerate() {
+        for (line, arrows) in self.arrows.as_chunks_mut::<LINE>().0.iter_mut().enumerate() {
             let y = first.y + line as i32;
             let in_sight = sight.map_or(0, |sight| sight.window(Cell::new(first.x, y)));
             let goal = sight.map_or(first, |sight| sight.goal);
-            for (block, arrows) in arrows.chunks_exact_mut(LANES).enumerate() {
+            for (block, arrows) in arrows.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
                 let column = block * LANES;
                 let straight = Vec2x8 {
                     x: -columns + (goal.x - first.x - column as i32) as f32,

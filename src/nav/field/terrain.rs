@@ -143,7 +143,7 @@ impl Outline {
                 continue;
             };
             let [wall, unreached, open] = [i32::WALL, unreached.wide() as i32, (open >> 1) as i32];
-            for (block, lanes) in own.chunks_exact_mut(LANES).enumerate() {
+            for (block, lanes) in own.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
                 let bits = i32x8::from_fn(simd, |lane| 1 << (block * LANES + lane));
                 let is_wall = (bits & open).simd_eq(0);
                 is_wall

@@ -36,7 +36,7 @@ pub(super) fn trim<'a>(
         let (mut in_use, mut last) = (HashSet::new(), None);
         for place in crowd.bound_members().map(|member| (member.destination, tile_of(member.cell)))
         {
-            in_use.extend(Some(place).filter(|_| last.replace(place) != Some(place)));
+            in_use.extend((last.replace(place) != Some(place)).then_some(place));
         }
         for (index, place) in places.iter_mut().enumerate() {
             for field in place.iter_mut().flat_map(Destination::fields) {

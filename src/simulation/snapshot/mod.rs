@@ -26,7 +26,7 @@ const MAGIC: &[u8; 8] = b"THRONG\r\n";
 /// Of the frame and the world. A new one needs a migration from each earlier one.
 const FORMAT: u32 = 1;
 /// Raise it with any change to a type in [`Engine`], or to what one of their fields means.
-const ENGINE_REVISION: u32 = 1;
+const ENGINE_REVISION: u32 = 2;
 
 /// Why a snapshot could not be loaded.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -170,7 +170,7 @@ impl Simulation {
 }
 
 pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_allocvec(value).expect("every list knows its length")
+    postcard::to_vec(value).expect("every list knows its length")
 }
 
 pub(crate) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, SnapshotError> {
