@@ -34,7 +34,9 @@ fn calls(criterion: &mut Criterion) {
         };
 
         let mut query = |name: &str, ask: &dyn Fn(Unit) -> usize| {
-            group.bench_function(name, |bencher| bencher.iter(|| ask(any())));
+            group.bench_function(name, |bencher| {
+                bencher.iter_batched(&mut any, ask, BatchSize::SmallInput)
+            });
         };
         let count_all = |found: &mut dyn Iterator<Item = Unit>| {
             found.map(black_box).fold(0, |count, _| count + 1)

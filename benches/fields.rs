@@ -40,7 +40,7 @@ fn repair(criterion: &mut Criterion) {
         let places: Vec<Cell> =
             map.bounds().cells().filter(|&cell| field.cost(cell) > Some(9.0)).collect();
         let mut places = places.iter().cycle().step_by(7919);
-        group.sample_size(10).bench_function(name, |bencher| {
+        group.sample_size(10).bench_function(format!("{name}/wall_and_restore"), |bencher| {
             bencher.iter(|| {
                 let cell = *places.next().unwrap();
                 for cost in [Map::WALL, map.cost(cell)] {

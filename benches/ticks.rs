@@ -183,6 +183,9 @@ fn measure(Case { name, scene, warm_up, simd }: Case, one: &rayon::ThreadPool) {
         "{:9.1}{gain:8.2}×{control:8.2}×{planning:9.2}{tick:9.2}{overlap:8.0}%",
         each(moving(&alone))
     );
+    print!("{:>29}", "gain");
+    alone.iter().zip(&shared).skip(1).for_each(|(alone, shared)| print!("{:8.1}×", alone / shared));
+    println!();
 }
 
 fn main() {

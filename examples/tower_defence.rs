@@ -63,6 +63,9 @@ struct Tower {
     aim: Vec2,
 }
 
+/// The creeps' route with one more tower, or why that cannot be built.
+type Plan = Result<Vec<Vec2>, &'static str>;
+
 /// Everything is a plain value, so a checkpoint is a clone.
 #[derive(Clone)]
 struct Game {
@@ -107,16 +110,16 @@ impl Game {
         })
     }
 
-    /// The creeps' route with a tower on `cell`, or why none can stand there.
-    fn plan_tower(&self, cell: Cell) -> Result<Vec<Vec2>, &'static str> {
+    /// `None` on a wall or a tower.
+    fn plan_tower(&self, cell: Cell) -> Option<Plan> {
         if !self.creeps.map().is_open(cell) {
-            return Err("");
+            return None;
         } else if self.gold < TOWER_PRICE {
-            return Err("not enough gold");
+            return Some(Err("not enough gold"));
         }
         let preview = self.creeps.preview(cell, Map::WALL);
         let route = preview.route(GATE, &exit(), WIDEST_CREEP).ok().flatten();
-        route.filter(|_| preview.cut_off().is_empty()).ok_or("that would block the way")
+        Some(route.filter(|_| preview.cut_off().is_empty()).ok_or("that would block the way"))
     }
 
     fn build(&mut self, cell: Cell) -> Result<(), Box<dyn Error>> {
@@ -179,10 +182,12 @@ impl Game {
     fn shoot(&mut self, tower: usize, seconds: f32) -> Result<(), Box<dyn Error>> {
         let tower = &mut self.towers[tower];
         tower.reloads_in -= seconds;
+        if tower.reloads_in > 0.0 {
+            return Ok(());
+        }
         let centre = self.creeps.map().centre_of(tower.cell);
         let way_left = |id: UnitId| self.creeps.remaining_distance(id).unwrap_or(f32::MAX) as u32;
-        let in_range =
-            self.creeps.units_in_circle(centre, TOWER_RANGE).filter(|_| tower.reloads_in <= 0.0);
+        let in_range = self.creeps.units_in_circle(centre, TOWER_RANGE);
         let Some(creep) = in_range.min_by_key(|creep| way_left(creep.id)) else { return Ok(()) };
 
         (tower.reloads_in, tower.aim) = (RELOAD_SECONDS, creep.position);
@@ -233,7 +238,7 @@ fn draw(game: &Game) {
     }
 }
 
-fn draw_plan(game: &Game, cell: Cell, plan: &Result<Vec<Vec2>, &str>) {
+fn draw_plan(game: &Game, cell: Cell, plan: &Plan) {
     let centre = game.creeps.map().centre_of(cell);
     match plan {
         Ok(route) => {
@@ -251,7 +256,7 @@ fn draw_plan(game: &Game, cell: Cell, plan: &Result<Vec<Vec2>, &str>) {
                 .array_windows()
                 .for_each(|&[a, b]| draw_line(a, b, 2.0, mq::WHITE.with_alpha(0.35)));
         }
-        Err("") => {}
+
         Err(why) => {
             fill_tile(cell, mq::RED.with_alpha(0.5));
             mq::draw_text(why, centre.x - 80.0, centre.y - 24.0, 16.0, mq::WHITE);
@@ -277,7 +282,7 @@ async fn play() -> Result<(), Box<dyn Error>> {
     while !mq::is_key_pressed(mq::KeyCode::Escape) {
         let cell = game.creeps.map().cell_at(mq::mouse_position().into());
         let plan = game.plan_tower(cell);
-        if mq::is_mouse_button_pressed(mq::MouseButton::Left) && plan.is_ok() {
+        if mq::is_mouse_button_pressed(mq::MouseButton::Left) && matches!(plan, Some(Ok(_))) {
             game.build(cell)?;
         } else if mq::is_mouse_button_pressed(mq::MouseButton::Right) {
             game.sell(cell)?;
@@ -293,7 +298,9 @@ async fn play() -> Result<(), Box<dyn Error>> {
             checkpoint = game.clone();
         }
         draw(&game);
-        draw_plan(&game, cell, &plan);
+        if let Some(plan) = &plan {
+            draw_plan(&game, cell, plan);
+        }
         draw_status(&game);
         mq::next_frame().await;
     }

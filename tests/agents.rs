@@ -4,15 +4,11 @@ mod common;
 
 use common::checker::Checker;
 use common::run::{Run, crowd, floor, turned_every_way};
-use common::{on_threads, random_cell, random_map};
+use common::{block, on_threads, random_cell, random_map};
 use rand::RngExt;
 use throng::*;
 
 const BY_PATH: &str = "navigation = 'path'\n";
-
-fn wall(x0: i32, y0: i32, x1: i32, y1: i32) -> CellRect {
-    CellRect::new(Cell::new(x0, y0), Cell::new(x1, y1))
-}
 
 /// The city's 20,000 units; the first `count` stay, and each is sent to where another one stood.
 fn errands_in_the_city(count: usize) -> (Run, Vec<Vec2>) {
@@ -49,7 +45,7 @@ fn routes_come_a_bounded_share_a_tick_and_the_same_on_any_threads() {
             run.step();
             assert!((1..500).contains(&routed(&run)));
             run.for_seconds(3.0);
-            run.simulation.fill(wall(180, 90, 200, 95), 9).unwrap();
+            run.simulation.fill(block(180, 90, 200, 95), 9).unwrap();
             run.for_seconds(5.0);
             assert_eq!(routed(&run), run.simulation.len());
             run.simulation.state_hash()
@@ -157,7 +153,7 @@ fn when_a_gap_closes_on_a_crowd_all_reroute_with_no_new_order() {
             + navigation;
         let mut run = Run::scene(&scene, 0);
         run.for_seconds(10.0);
-        let gap = wall(19, 4, 20, 5);
+        let gap = block(19, 4, 20, 5);
         assert!(
             run.simulation
                 .units()
@@ -179,7 +175,7 @@ fn units_take_a_shortcut_that_opens() {
             + navigation;
         let mut run = Run::scene(&scene, 0);
         run.for_seconds(3.0);
-        run.simulation.fill(wall(9, 3, 10, 5), Map::OPEN).unwrap();
+        run.simulation.fill(block(9, 3, 10, 5), Map::OPEN).unwrap();
         run.until_arrived(30.0);
     }
 }
@@ -191,7 +187,7 @@ fn units_that_are_walled_off_are_reported_and_set_out_again_when_the_wall_goes()
             + &crowd(20, [0.0, 0.0, 8.0, 6.0], &[38.0, 3.0], "leave")
             + navigation;
         let mut run = Run::scene(&scene, 0);
-        run.simulation.fill(wall(20, 0, 20, 5), Map::WALL).unwrap();
+        run.simulation.fill(block(20, 0, 20, 5), Map::WALL).unwrap();
         run.step();
         assert_eq!(
             run.simulation
@@ -201,13 +197,13 @@ fn units_that_are_walled_off_are_reported_and_set_out_again_when_the_wall_goes()
                 .count(),
             20
         );
-        run.until_arrived(40.0);
+        run.until_still(40.0);
         assert!(
             run.simulation
                 .units()
                 .all(|unit| unit.state == UnitState::Stranded && unit.position.x > 16.0)
         );
-        run.simulation.fill(wall(20, 0, 20, 1), Map::OPEN).unwrap();
+        run.simulation.fill(block(20, 0, 20, 1), Map::OPEN).unwrap();
         run.step();
         run.until_arrived(90.0);
         assert_eq!(run.arrivals.len(), 20);
@@ -247,7 +243,7 @@ fn under_random_edits_every_unit_ends_at_its_goal_or_stranded_with_no_way_there(
         let mut run = Run::new(simulation);
         println!("seed {seed}");
         run.step();
-        run.until_arrived(200.0);
+        run.until_still(200.0);
         for (unit, goal) in
             goals.into_iter().filter_map(|(id, goal)| Some((run.simulation.unit(id)?, goal)))
         {
@@ -266,7 +262,7 @@ fn a_wide_body_that_walls_leave_with_no_footing_is_moved_clear() {
     let mut simulation = Simulation::new(Map::new(40, 20).unwrap(), Settings::default()).unwrap();
     let unit = simulation.spawn(Vec2::new(20.0, 10.0), &def).unwrap();
     simulation.send(&[unit], Goal::stop_at(Vec2::new(37.0, 10.0))).unwrap();
-    [8, 11].into_iter().for_each(|y| simulation.fill(wall(10, y, 30, y), Map::WALL).unwrap());
+    [8, 11].into_iter().for_each(|y| simulation.fill(block(10, y, 30, y), Map::WALL).unwrap());
     let mut run = Run::new(simulation);
     run.until_arrived(30.0);
     assert_eq!(run.arrivals.len(), 1);

@@ -30,7 +30,7 @@ fn a_steady_tick_allocates_nothing() {
                 simulation.unit(id).is_some()
                     && simulation.units_in_circle(Vec2::splat(64.0), 5.0).count() > 0
             );
-            region.change().allocations > 0
+            region.change().allocations + region.change().reallocations > 0
         };
         (0..ticks).filter(allocates).count()
     };

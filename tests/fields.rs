@@ -2,10 +2,12 @@
 
 mod common;
 
+use std::assert_matches;
+
 use common::oracle::dijkstra;
 use common::{on_threads, random_cell, random_map};
+use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
-use rand::{RngExt, SeedableRng};
 use throng::*;
 
 const GRID_METRICS: [Metric; 5] =
@@ -195,13 +197,7 @@ fn a_front_from_a_straight_goal_stays_straight() {
 fn a_lone_walk_is_within_two_percent_of_the_true_shortest() {
     let mut ratios = Vec::new();
     for seed in 0..8 {
-        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let mut map = Map::new(120, 120).unwrap();
-        for _ in 0..25 {
-            let corner = random_cell(&map, &mut rng);
-            let far = corner.offset(rng.random_range(0..22), rng.random_range(0..22));
-            map.fill(CellRect::new(corner, far), Map::WALL);
-        }
+        let (map, mut rng) = common::yard(seed);
         let goal = random_cell(&map, &mut rng);
         let field = FlowField::build(&map, &[goal.into()], &FieldOptions::default()).unwrap();
         let shortest = common::oracle::Euclidean::to(&map, map.centre_of(goal));
@@ -393,12 +389,12 @@ fn bad_requests_are_refused() {
     let build = |goals: &[FieldGoal], options| FlowField::build(&map, goals, &options).unwrap_err();
     let (goal, plain) = (FieldGoal::from(Cell::new(1, 1)), FieldOptions::default());
     assert_eq!(build(&[], plain), FieldError::NoGoals);
-    assert!(matches!(build(&[Cell::new(9, 0).into()], plain), FieldError::GoalOffMap { .. }));
+    assert_matches!(build(&[Cell::new(9, 0).into()], plain), FieldError::GoalOffMap { .. });
     assert_eq!(build(&[FieldGoal { starting_cost: -1.0, ..goal }], plain), FieldError::Cost(-1.0));
-    assert!(matches!(
+    assert_matches!(
         build(&[goal], FieldOptions { radius: f32::NAN, ..plain }),
         FieldError::Radius { .. }
-    ));
+    );
 
     let mut field = FlowField::build(&map, &[goal], &plain).unwrap();
     assert_eq!(field.repair(&Map::new(9, 8).unwrap(), goal.cells), Err(FieldError::OtherMap));

@@ -2,6 +2,8 @@
 
 mod common;
 
+use std::assert_matches;
+
 use common::oracle::{Euclidean, dijkstra, fits, step_cost};
 use common::{on_threads, random_cell, random_map};
 use rand::RngExt;
@@ -105,6 +107,9 @@ fn a_pathfinder_moves_on_to_a_smaller_map() {
             finder.find(&Map::from_rows(".#.").unwrap(), Cell::new(0, 0), Cell::new(2, 0)),
             Ok(None)
         );
+        let round =
+            finder.find(&Map::from_rows(".#.\n...").unwrap(), Cell::new(0, 0), Cell::new(2, 0));
+        assert_eq!(round.unwrap().unwrap().cost, 4.0);
     }
 }
 
@@ -254,17 +259,7 @@ fn a_smoothed_route_fits_its_body_and_costs_no_more_than_the_grid_route() {
 fn smoothed_routes_are_within_two_percent_of_the_true_shortest() {
     let mut ratios = Vec::new();
     for seed in 0..8 {
-        let (mut map, mut rng) = (Map::new(120, 120).unwrap(), random_map(seed, 1).1);
-        for _ in 0..25 {
-            let corner = random_cell(&map, &mut rng);
-            map.fill(
-                CellRect::new(
-                    corner,
-                    corner.offset(rng.random_range(0..22), rng.random_range(0..22)),
-                ),
-                Map::WALL,
-            );
-        }
+        let (map, mut rng) = common::yard(seed);
         let to = random_cell(&map, &mut rng);
         let shortest = Euclidean::to(&map, map.centre_of(to));
         let mut finder =
@@ -285,7 +280,7 @@ fn smoothed_routes_are_within_two_percent_of_the_true_shortest() {
 #[test]
 fn a_batch_gives_the_same_routes_on_any_threads_and_the_costs_of_single_queries() {
     let map = Scene::built_in("city").unwrap().map().clone();
-    let mut rng = random_map(0, 1).1;
+    let mut rng = common::rng(0);
     let queries: Vec<_> =
         (0..600).map(|_| (random_cell(&map, &mut rng), random_cell(&map, &mut rng))).collect();
     let batch =
@@ -304,7 +299,7 @@ fn a_batch_gives_the_same_routes_on_any_threads_and_the_costs_of_single_queries(
 #[test]
 fn a_first_query_prepares_nothing_and_many_prepare_within_32_bytes_a_cell() {
     let map = Scene::built_in("city").unwrap().map().clone();
-    let (mut finder, mut rng) = (Pathfinder::default(), random_map(0, 1).1);
+    let (mut finder, mut rng) = (Pathfinder::default(), common::rng(0));
     finder.find(&map, Cell::new(2, 2), Cell::new(380, 210)).unwrap().unwrap();
     assert_eq!(finder.prepared_memory(), 0);
     for _ in 0..2000 {
@@ -342,14 +337,14 @@ fn more_searches_than_their_numbers_can_count_stay_right() {
 fn bad_requests_are_refused() {
     let (map, cell) = (Map::new(9, 9).unwrap(), Cell::new(1, 1));
     let refusal = |options, to| Pathfinder::new(options).find_all(&map, &[(cell, to)]).unwrap_err();
-    assert!(matches!(
+    assert_matches!(
         refusal(PathOptions::default(), Cell::new(i32::MIN, 9)),
         PathError::OffMap { .. }
-    ));
-    assert!(matches!(
+    );
+    assert_matches!(
         refusal(PathOptions { radius: f32::NAN, ..PathOptions::default() }, cell),
         PathError::Radius { .. }
-    ));
+    );
     assert_eq!(refusal(astar(AStar { weight: -1.0, ..PLAIN }), cell), PathError::Weight(-1.0));
 }
 

@@ -5,15 +5,11 @@ mod common;
 use common::checker::Checker;
 use common::oracle::{dijkstra, step_cost};
 use common::run::Run;
-use common::{on_threads, random_cell, random_map};
+use common::{block, on_threads, random_cell, random_map};
 use rand::RngExt;
 use throng::*;
 
 const RUNNER: UnitDef = UnitDef { radius: 0.3, speed: 5.0, ..UnitDef::PEDESTRIAN };
-
-fn block(x0: i32, y0: i32, x1: i32, y1: i32) -> CellRect {
-    CellRect::new(Cell::new(x0, y0), Cell::new(x1, y1))
-}
 
 fn simulation(map: &Map, fields: FieldMode) -> Simulation {
     Simulation::new(map.clone(), Settings { fields, ..Settings::default() }).unwrap()
@@ -209,7 +205,7 @@ fn units_that_are_thrown_off_the_way_or_spawned_elsewhere_carry_on() {
 }
 
 #[test]
-fn every_open_cell_of_an_odd_map_works() {
+fn a_unit_gets_home_from_all_over_an_odd_map() {
     for (width, height) in [(1, 1), (1, 97), (64, 36), (33, 65)] {
         let map = Map::new(width, height).unwrap();
         for (cell, by_path) in
@@ -253,7 +249,7 @@ fn under_random_edits_every_unit_ends_at_its_goal_or_stranded_with_no_way_there(
         println!("seed {seed}");
         let mut run = Run::new(simulation);
         run.step();
-        run.until_arrived(600.0);
+        run.until_still(600.0);
         let mut finder =
             Pathfinder::new(PathOptions { radius: def.radius, ..PathOptions::default() });
         for unit in run.simulation.units() {

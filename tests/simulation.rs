@@ -2,6 +2,8 @@
 
 mod common;
 
+use std::assert_matches;
+
 use common::on_threads;
 use common::run::{Run, crowd, floor};
 use throng::*;
@@ -94,8 +96,8 @@ fn a_goal_in_a_rock_or_on_an_island_sends_units_to_the_nearest_place_and_says_so
         simulation.send(&[id], Goal::leave_at(goal)).unwrap();
         let mut run = Run::new(simulation);
         run.step();
-        assert!(matches!(run.simulation.events(), [Event::Unreachable(unit)] if unit.id == id));
-        run.until_arrived(6.0);
+        assert_matches!(run.simulation.events(), [Event::Unreachable(unit)] if unit.id == id);
+        run.until_still(6.0);
         let unit = run.simulation.unit(id).unwrap();
         assert_eq!((unit.state, run.arrivals.len()), (UnitState::Stranded, 0));
         assert!(unit.position.distance(Vec2::new(5.5, 1.5)) < 0.1);

@@ -242,9 +242,7 @@ impl Resolver<'_> {
                 "a scene gives its crowds up to {MOST_ORDERS_AND_PLACES} orders and places in all"
             )
         };
-        (self.spent <= MOST_ORDERS_AND_PLACES)
-            .then_some(())
-            .ok_or_else(|| self.source.blame(given, cause()))
+        (self.spent <= MOST_ORDERS_AND_PLACES).ok_or_else(|| self.source.blame(given, cause()))
     }
 
     fn crowd_named(&self, name: &str) -> Option<usize> {

@@ -24,13 +24,32 @@ pub fn benchmark_maps() -> PathBuf {
     std::env::var_os("THRONG_MAPS").expect("THRONG_MAPS names the folder of maps").into()
 }
 
+pub fn block(x0: i32, y0: i32, x1: i32, y1: i32) -> CellRect {
+    CellRect::new(Cell::new(x0, y0), Cell::new(x1, y1))
+}
+
+pub fn rng(seed: u64) -> Xoshiro256PlusPlus {
+    Xoshiro256PlusPlus::seed_from_u64(seed)
+}
+
 pub fn random_cell(map: &Map, rng: &mut Xoshiro256PlusPlus) -> Cell {
     Cell::new(rng.random_range(0..map.width()) as i32, rng.random_range(0..map.height()) as i32)
 }
 
+/// Open ground with 25 blocks on it.
+pub fn yard(seed: u64) -> (Map, Xoshiro256PlusPlus) {
+    let (mut map, mut rng) = (Map::new(120, 120).unwrap(), rng(seed));
+    for _ in 0..25 {
+        let corner = random_cell(&map, &mut rng);
+        let far = corner.offset(rng.random_range(0..22), rng.random_range(0..22));
+        map.fill(CellRect::new(corner, far), Map::WALL);
+    }
+    (map, rng)
+}
+
 /// A map of any size up to `longest_side`: open, cluttered or a maze, with blocks or not, weighted or not.
 pub fn random_map(seed: u64, longest_side: u32) -> (Map, Xoshiro256PlusPlus) {
-    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let mut rng = rng(seed);
     let (width, height) = (rng.random_range(1..=longest_side), rng.random_range(1..=longest_side));
     let is_maze = rng.random_bool(0.2);
     let clutter = if is_maze { 0.0 } else { [0.0, 0.01, 0.1, 0.3][rng.random_range(0..4)] };

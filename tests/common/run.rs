@@ -97,12 +97,20 @@ impl Run {
         }
     }
 
-    /// Steps until no unit walks, and returns the time.
+    /// Steps until no unit walks.
     #[track_caller]
-    pub fn until_arrived(&mut self, deadline: f32) -> f32 {
+    pub fn until_still(&mut self, deadline: f32) {
         while self.is_walking_in_time(deadline) {
             self.step();
         }
+    }
+
+    /// Steps until all have arrived, and returns the time.
+    #[track_caller]
+    pub fn until_arrived(&mut self, deadline: f32) -> f32 {
+        self.until_still(deadline);
+        let stranded = self.simulation.units().find(|unit| unit.state == UnitState::Stranded);
+        assert_eq!(stranded, None);
         self.seconds()
     }
 
@@ -113,7 +121,7 @@ impl Run {
             self.step();
             self.units().for_each(&mut watch);
         }
-        self.seconds()
+        self.until_arrived(deadline)
     }
 
     #[track_caller]

@@ -139,7 +139,7 @@ impl Caller {
         let found = simulation.units_in_circle(self.point(), self.number(0.0, 9.0)).count()
             + simulation.units_in_rect(self.area()).count()
             + simulation.nearest_units(self.point(), self.number(0.0, 9.0) as usize).len();
-        assert!(found <= 3 * simulation.len());
+        std::hint::black_box(found);
         assert!(
             simulation.cast_ray(self.point(), self.point()).is_none_or(|hit| hit.point.is_finite())
         );

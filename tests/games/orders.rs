@@ -1,5 +1,7 @@
 //! Goals that move, and units that the caller handles.
 
+use std::assert_matches;
+
 use throng::*;
 
 use crate::common::checker::Checker;
@@ -239,7 +241,7 @@ fn a_stopped_unit_stands_and_one_that_is_put_elsewhere_keeps_its_order() {
     simulation.send(&[unit], Goal::stop_at(Vec2::new(9.0, 0.5))).unwrap();
     simulation.set_position(unit, Vec2::new(13.0, 0.5)).unwrap();
     simulation.step();
-    assert!(matches!(simulation.events(), [Event::Unreachable(_)]));
+    assert_matches!(simulation.events(), [Event::Unreachable(_)]);
     simulation.set_position(unit, Vec2::new(5.0, 0.5)).unwrap();
     let mut run = Run::new(simulation);
     run.for_seconds(1.0);
@@ -320,4 +322,16 @@ fn frames_of_any_length_give_the_same_ticks_every_event_and_smooth_positions() {
         [f32::NAN, -1.0, f32::INFINITY].map(|seconds| open(4).advance(seconds).min(5)),
         [0, 0, 5]
     );
+}
+
+#[test]
+fn a_unit_that_passes_through_a_goal_and_is_sent_on_keeps_its_pace() {
+    let mut simulation = Simulation::new(Map::new(40, 3).unwrap(), Settings::default()).unwrap();
+    let unit = simulation.spawn(Vec2::new(1.0, 1.5), &UnitDef::default()).unwrap();
+    simulation.send(&[unit], Goal::pass_through(Rect::new(15.0, 0.0, 17.0, 3.0))).unwrap();
+    let mut run = Run::new(simulation);
+    run.until_arrived(15.0);
+    run.simulation.send(&[unit], Goal::leave_at(Vec2::new(39.0, 1.5))).unwrap();
+    run.watch_until_arrived(35.0, |unit| assert!(unit.velocity.x > 1.2, "{unit:?}"));
+    assert!((run.arrivals[0].1.position.x - 15.0).abs() < 0.5);
 }

@@ -112,7 +112,7 @@ fn with_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
 fn a_stored_snapshot_opens_whole_by_this_engine_and_by_any_other() {
     let (world, attachment, revision, engine): (&[u8], &[u8], u32, &[u8]) =
         postcard::from_bytes(&FORMAT_1[12..]).unwrap();
-    let frame = postcard::to_allocvec(&(world, attachment, revision + 1000, &engine[..0])).unwrap();
+    let frame = postcard::to_vec(&(world, attachment, revision + 1000, &engine[..0])).unwrap();
     let by_another = with_checksum([&FORMAT_1[..12], &frame, &[0; 8]].concat());
     for bytes in [FORMAT_1, &by_another] {
         let ((original, ids), loaded) = (in_mid_run(16), Simulation::load(bytes).unwrap());

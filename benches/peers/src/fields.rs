@@ -35,14 +35,16 @@ fn race(map: &Map) -> [f64; 4] {
     let (mut times, mut reached) = ([Duration::ZERO; 4], 0);
     for goal in goals(map) {
         let start = grid.number(goal);
-        let mut samples: [Vec<Duration>; 3] = Default::default();
+        let mut samples: [Vec<Duration>; 4] = Default::default();
         for _ in 0..REPEATS {
             samples[0].push(timed(|| build(map, goal, Metric::Octile)).0);
             samples[1].push(timed(|| build(map, goal, Metric::AnyAngle)).0);
             samples[2].push(timed(|| grid.bucket_dijkstra(start)).0);
+            samples[3].push(
+                timed(|| pathfinding::prelude::dijkstra_all(&start, |&c| grid.neighbours(c))).0,
+            );
         }
         times.iter_mut().zip(samples).for_each(|(time, samples)| *time += median(samples));
-        times[3] += timed(|| pathfinding::prelude::dijkstra_all(&start, |&c| grid.neighbours(c))).0;
 
         let ours = build(map, goal, Metric::Octile);
         reached += ours.reached();

@@ -55,7 +55,7 @@ impl Grid {
     }
 
     /// Dijkstra with a bucket queue. No step is shorter than a bucket is wide, so the cells in one
-    /// bucket cannot improve each other, and a ring of three buckets is enough.
+    /// bucket cannot improve each other, and a ring of a few buckets is enough.
     pub fn bucket_dijkstra(&self, goal: u32) -> Vec<u32> {
         let mut cost_so_far = vec![u32::MAX; self.legal_moves.len()];
         let mut ring: [Vec<(u32, u32)>; 4] = Default::default();

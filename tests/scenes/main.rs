@@ -1,9 +1,8 @@
 //! Scene files: their floor plans, their crowds, and how a study plays them.
 
+#[path = "../common/mod.rs"]
 mod common;
-#[path = "scenes/floors.rs"]
 mod floors;
-#[path = "scenes/studies.rs"]
 mod studies;
 
 use common::checker::{Checker, deepest_overlap};
@@ -44,10 +43,10 @@ fn play(study: &mut Study, mut watch: impl FnMut(&Study)) -> Ending {
 
 #[test]
 fn every_example_in_the_manual_runs_to_its_end() {
-    let manual = include_str!("../docs/scenes.md");
+    let manual = include_str!("../../docs/scenes.md");
     let examples = manual.split("```toml").skip(1).map(|rest| rest.split("```").next().unwrap());
     assert!(examples.clone().count() >= 5);
-    for example in examples.chain([include_str!("../scenes/station.toml")]) {
+    for example in examples.chain([include_str!("../../scenes/station.toml")]) {
         let mut study = start(example);
         assert_eq!(play(&mut study, |_| {}), Ending::Finished, "{example}");
         assert!(study.time_to_empty().is_some(), "{example}");
@@ -58,7 +57,7 @@ fn every_example_in_the_manual_runs_to_its_end() {
 /// The parser lists the keys that it knows when it meets another.
 #[test]
 fn the_manual_has_every_key_of_a_scene() {
-    let page = include_str!("../docs/scenes.md");
+    let page = include_str!("../../docs/scenes.md");
     for table in ["", "[map]", "[[crowd]]", "[[event]]"] {
         let error = Scene::parse(&format!("{table}\nzzz = 1")).unwrap_err();
         let keys: Vec<&str> = error.cause().split('`').skip(3).step_by(2).collect();
@@ -72,7 +71,7 @@ fn the_manual_has_every_key_of_a_scene() {
 
 #[test]
 fn the_manual_lists_every_built_in_scene() {
-    let page = include_str!("../docs/scenes.md");
+    let page = include_str!("../../docs/scenes.md");
     for name in Scene::built_in_names() {
         assert!(page.contains(&format!("| `{name}` |")), "{name}");
     }
