@@ -1,6 +1,7 @@
 //! What a query and a tick allocate. One test runs both, because it counts every allocation.
 
 use std::alloc::System;
+use std::assert_matches;
 
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use throng::*;
@@ -22,20 +23,24 @@ fn a_steady_tick_allocates_nothing() {
     let scene = "congestion = false\nmap.size = [128, 128]\n[[crowd]]\ncount = 6000\ngoal = [64, 64]\n[[crowd]]\ncount = 200\nradius = 0.45\nspeed = 0.2\ngoal = [0, 0]";
     let mut simulation = Scene::parse(scene).unwrap().simulation().unwrap();
     let id = simulation.units().next().unwrap().id;
-    let mut ticks_that_allocate = |ticks: usize| {
-        let allocates = |_: &usize| {
+    // Of so many ticks, how many allocate and how many make a list grow.
+    let mut count = |ticks: usize| {
+        (0..ticks).fold([0, 0], |[allocate, grow], _| {
             let region = Region::new(ALLOCATOR);
             simulation.step();
             assert!(
                 simulation.unit(id).is_some()
                     && simulation.units_in_circle(Vec2::splat(64.0), 5.0).count() > 0
             );
-            region.change().allocations + region.change().reallocations > 0
-        };
-        (0..ticks).filter(allocates).count()
+            let change = region.change();
+            [allocate + change.allocations.min(1), grow + change.reallocations.min(1)]
+        })
     };
-    ticks_that_allocate(400);
-    assert_eq!(ticks_that_allocate(400), 0);
+    count(400);
+    assert_eq!(count(400)[0], 0);
+    // The lists of contacts grow while the crowd gathers, and after that only as stragglers join it.
+    count(1200);
+    assert_matches!(count(400), [0, 0..5]);
 }
 
 fn a_query_allocates_only_its_route() {

@@ -34,7 +34,7 @@ fn busy_run(simd: SimdLevel) -> u64 {
 #[test]
 fn the_hash_is_the_same_on_any_threads_at_any_simd_level_and_on_any_machine() {
     // It changes with any change to how units move. Then check that all runs agree on the new one.
-    const GOLDEN: u64 = 0xa057_680a_d5b9_749a;
+    const GOLDEN: u64 = 0xa8e4_58c3_7ca6_ed31;
     let by_threads =
         [1, 2, 7].map(|threads| on_threads(threads, || busy_run(SimdLevel::default())));
     let by_level: Vec<u64> = SimdLevel::available().into_iter().map(busy_run).collect();

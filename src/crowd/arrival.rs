@@ -2,7 +2,7 @@
 
 use fearless_simd::{i32x8, prelude::*};
 
-use super::column::{Xy, ints, packet_of};
+use super::column::{Xy, floats, ints, packet_of};
 use super::gait::Gait;
 
 use super::sleep;
@@ -18,6 +18,8 @@ const SETTLES_OUTSIDE_AFTER: f32 = 8.0;
 const SETTLES_IN_LINE_AFTER: f32 = 4.0;
 /// A unit is blocked once neither it nor anyone in touch with it has gained ground for this long.
 pub(super) const BLOCKED_AFTER: f32 = 20.0;
+/// At this share of its speed it does not wait, although it may only be making up lost ground.
+const FREE_PACE: f32 = 0.9;
 
 /// What a chunk reports at the end of a tick.
 #[derive(Clone, Debug)]
@@ -40,6 +42,7 @@ pub(super) struct Outcome<'a> {
     pub gait: Gait,
     pub ends_bar: bool,
     pub velocity: Xy<&'a [f32]>,
+    pub speed: &'a [f32],
     pub idle: &'a [i32],
     pub notices: &'a [i32],
     pub has_claims: &'a [bool],
@@ -74,8 +77,10 @@ impl Outcome<'_> {
             let (idle, notices) = (ints(simd, self.idle, packet), ints(simd, self.notices, packet));
             let waited = ints(simd, out.wait, offset);
             out.stirs[number] = sleep::stirs(idle, step) || self.has_claims[packet_of(packet)];
-            let wait =
-                waited.saturating_add(i32::from(self.ends_bar)) & idle.simd_gt(0).to_vector();
+            let pace = floats(simd, self.speed, packet) * FREE_PACE;
+            let is_held_up = step.length_squared().simd_lt(pace * pace).to_vector();
+            let wait = waited.saturating_add(is_held_up & i32::from(self.ends_bar))
+                & idle.simd_gt(0).to_vector();
             wait.store_slice(&mut out.wait[lanes]);
             newly_blocked
                 .extend(indices((wait.simd_ge(blocked) & waited.simd_lt(blocked)).to_bitmask()));

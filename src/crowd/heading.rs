@@ -3,6 +3,7 @@
 //! A slow unit keeps its heading for a bar, in which it crosses only a small part of a cell.
 
 use fearless_simd::{f32x8, i32x8, mask32x8, prelude::*};
+use glam::Vec2;
 
 use super::column::{CHUNK, Xy, floats, ints};
 use super::fixed::{self, QUANTA_PER_CELL};
@@ -207,6 +208,7 @@ impl Guide<'_> {
             position: fixed::to_cells(self.position.get(index)),
             radius: self.builds.radius[index] / QUANTA_PER_CELL,
             step: self.builds.speed[index] / QUANTA_PER_CELL,
+            velocity: Vec2::new(self.velocity.x[index], self.velocity.y[index]) / QUANTA_PER_CELL,
         };
         match (destination.ready_field(), self.itineraries.get(self.slot[index] as usize)) {
             (Some(field), _) => walker.on_field(field, cell_cost, usual),

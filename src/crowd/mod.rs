@@ -348,6 +348,7 @@ impl Crowd {
             gait: self.gait,
             ends_bar: self.beat == 0,
             velocity: units.velocity.view(units.key.len()),
+            speed: &units.speed,
             idle: &units.idle,
             notices: &scratch.notices,
             has_claims: &sleep.has_claims,

@@ -6,7 +6,7 @@ use super::units::notice;
 
 use crate::map::{Cell, Map, sight};
 use crate::nav::field::FlowField;
-use crate::nav::{Area, Destination, Itinerary, Traveller, way_back};
+use crate::nav::{Area, Destination, Itinerary, OnArrival, Traveller, way_back};
 
 /// Within this cost of its goal a unit walks straight at it, since a field only knows cells.
 pub(super) const FINAL_APPROACH: f32 = 2.0;
@@ -25,6 +25,8 @@ pub(super) struct Walker<'a> {
     pub position: Vec2,
     pub radius: f32,
     pub step: f32,
+    /// Its last move.
+    pub velocity: Vec2,
 }
 
 impl Walker<'_> {
@@ -53,7 +55,7 @@ impl Walker<'_> {
 
     /// `None` while the unit has no route.
     pub fn on_route(&self, itinerary: &Itinerary) -> Option<Bearing> {
-        let Self { map, destination, position, radius, step } = *self;
+        let Self { map, destination, position, radius, step, .. } = *self;
         let guidance =
             itinerary.guide(Traveller { open: map.walkable(), position, radius, step })?;
         let flag = |is_set: bool, notice: i32| i32::from(is_set) * notice;
@@ -108,7 +110,9 @@ impl Walker<'_> {
         }
         // Costs count from a goal's edge. Inside, they are squeezed below those of the cells round it.
         let cost = if goal.min == goal.max { distance } else { 0.5 * distance / (distance + 1.0) };
-        let heading = if distance == 0.0 { Vec2::ZERO } else { self.heading_to(aim) };
+        let passes =
+            self.destination.on_arrival == OnArrival::Pass && notices & notice::AT_GOAL != 0;
+        let heading = self.heading_to(if passes { self.position + self.velocity } else { aim });
         Some(Bearing { heading, cost, notices })
     }
 

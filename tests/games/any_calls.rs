@@ -216,7 +216,7 @@ fn plain(seed: u64) -> u64 {
 #[test]
 fn any_calls_give_the_same_hashes_on_any_threads_at_any_simd_level_and_in_any_build() {
     // It changes with any change to how units move. Then check it with `cargo test --release` too.
-    const GOLDEN: u64 = 0xa3cd_3b8f_9282_521b;
+    const GOLDEN: u64 = 0xf68b_5557_ed06_9a47;
     let levels = SimdLevel::available();
     for seed in seeds() {
         let other = on_threads([3, 1][seed as usize / 4 % 2], || {

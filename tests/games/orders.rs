@@ -335,3 +335,19 @@ fn a_unit_that_passes_through_a_goal_and_is_sent_on_keeps_its_pace() {
     run.watch_until_arrived(35.0, |unit| assert!(unit.velocity.x > 1.2, "{unit:?}"));
     assert!((run.arrivals[0].1.position.x - 15.0).abs() < 0.5);
 }
+
+#[test]
+fn a_unit_that_makes_up_lost_ground_walks_straight_and_is_not_blocked() {
+    let mut simulation = open(100);
+    let unit = spawn_at(&mut simulation, 80.0, 50.5);
+    simulation.send(&[unit], Goal::leave_at(Vec2::new(99.0, 50.5))).unwrap();
+    while simulation.unit(unit).unwrap().position.x > 20.0 {
+        assert!(simulation.ticks() < 400);
+        simulation.push(unit, Vec2::new(-4.0, 0.0)).unwrap();
+        simulation.step();
+    }
+    (0..100).for_each(|_| simulation.step());
+    let mut run = Run::new(simulation);
+    run.watch_until_arrived(90.0, |unit| assert!(unit.velocity.x > 1.3, "{unit:?}"));
+    assert_eq!(run.blocked, []);
+}
